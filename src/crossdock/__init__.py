@@ -1,0 +1,1 @@
+"""Cross-build a native project, run every artifact, and publish the release."""

@@ -1,0 +1,25 @@
+"""Every failure that a user can act on. A message names the cause and what to do next."""
+
+
+class CrossdockError(Exception):
+    """A failed build, check or upload."""
+
+    exit_code = 1
+
+
+class InputError(CrossdockError):
+    """Bad input: the matrix, an option or the state of the checkout."""
+
+    exit_code = 2
+
+
+class CommandError(CrossdockError):
+    """A program that crossdock started failed."""
+
+
+class ToolError(CrossdockError):
+    """A tool is missing and could not be provisioned."""
+
+
+class AuditError(CrossdockError):
+    """An artifact is not what its name and its row claim."""

@@ -1,0 +1,68 @@
+"""Small file operations that several stages share."""
+
+import hashlib
+import os
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def walk(root: Path) -> list[Path]:
+    """Everything below `root`, sorted. Links are listed, not followed."""
+    found = (
+        Path(folder, name) for folder, folders, names in os.walk(root) for name in folders + names
+    )
+    return sorted(found)
+
+
+def fresh_folder(path: Path) -> Path:
+    shutil.rmtree(path, ignore_errors=True)
+    path.mkdir(parents=True)
+    return path
+
+
+def own_folder(path: Path) -> Path:
+    """Make a folder that git will not see. One that already holds files is left as it is."""
+    path.mkdir(parents=True, exist_ok=True)
+    if not any(path.iterdir()):
+        (path / ".gitignore").write_text("*\n")
+    return path
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="crossdock-", ignore_cleanup_errors=True) as name:
+        yield Path(name).resolve()
+
+
+def write_atomically(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    unfinished.write_text(text, encoding="utf-8")
+    unfinished.replace(path)
+
+
+def link_or_copy(source: Path, destination: Path) -> None:
+    try:
+        destination.hardlink_to(source)
+    except OSError:
+        shutil.copyfile(source, destination)
+
+
+def write_script(path: Path, body: str) -> Path:
+    write_atomically(path, f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def write_launcher(path: Path, *command: str | Path) -> Path:
+    """A script that runs `command`, followed by its own arguments."""
+    return write_script(path, f'exec {shlex.join(map(str, command))} "$@"')

@@ -1,0 +1,151 @@
+"""The record of a release. Notes, index, `verify` and `publish` read only this and its files."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from crossdock import files
+from crossdock.errors import InputError
+
+MANIFEST = "manifest.json"
+CHECKSUMS = "SHA256SUMS"
+NOTES = "NOTES.md"
+
+Verified = Literal["not-run", "simulated", "emulated", "native"]
+AssetKind = Literal["wheel", "archive", "sdist"]
+# build: bN on the main branch; version: vX.Y.Z; branch: anything else.
+TagKind = Literal["build", "version", "branch"]
+
+_WEAKEST_FIRST: tuple[Verified, ...] = ("not-run", "simulated", "emulated", "native")
+
+
+class Record(BaseModel):
+    # Keys added by a later crossdock survive a rewrite by this one.
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+
+class Link(Record):
+    text: str
+    url: str
+
+
+class Asset(Record):
+    name: str = Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.+!-]*$")
+    kind: AssetKind
+    sha256: str
+    size: int
+    verified: Verified | None = None  # None for source, which has nothing to run
+    requires_python: str | None = None
+
+    @classmethod
+    def describe(cls, path: Path, kind: AssetKind, requires_python: str | None = None) -> Self:
+        return cls(
+            name=path.name,
+            kind=kind,
+            sha256=files.sha256(path),
+            size=path.stat().st_size,
+            verified=None if kind == "sdist" else "not-run",
+            requires_python=requires_python,
+        )
+
+
+class Check(Record):
+    file: str
+    cpu: str
+    how: Verified
+    passed: bool
+    python: str | None = None
+    error: str | None = None
+
+
+class TargetResult(Record):
+    # skipped: enabled, but left out by --only.
+    status: Literal["built", "failed", "skipped", "disabled"]
+    label: str
+    group: str
+    platform: str
+    verified: Verified | None = None
+    allow_not_run: bool = False
+    reason: str | None = None  # why it is disabled, or why it failed
+    link: str | None = None
+    links: tuple[Link, ...] = ()
+    files: tuple[Asset, ...] = ()
+    checks: tuple[Check, ...] = ()
+    tools: dict[str, str] = {}
+
+    def with_checks(self, checks: Iterable[Check]) -> Self:
+        """Record smoke checks, and what follows from them for each file and for the row."""
+        checks = tuple(checks)
+        assets = tuple(
+            asset.model_copy(update={"verified": _verification(asset, checks)})
+            for asset in self.files
+        )
+        levels = [asset.verified for asset in assets if asset.verified]
+        failure = next((check for check in checks if not check.passed), None)
+        update = {
+            "status": "failed" if failure else "built",
+            "reason": failure and f"{failure.file} on {failure.cpu}: {failure.error}",
+            "verified": min(levels, key=_WEAKEST_FIRST.index, default=None),
+            "files": assets,
+            "checks": checks,
+        }
+        return self.model_copy(update=update)
+
+
+def _verification(asset: Asset, checks: tuple[Check, ...]) -> Verified | None:
+    if asset.verified is None:
+        return None
+    passed = {check.how for check in checks if check.file == asset.name and check.passed}
+    # A stand-in that took part is never hidden behind a stronger run of another code path.
+    if "simulated" in passed:
+        return "simulated"
+    return max(passed, key=_WEAKEST_FIRST.index, default="not-run")
+
+
+class Group(Record):
+    name: str
+    reason: str | None = None  # set when the whole group is disabled
+    link: str | None = None
+
+
+class Manifest(Record):
+    format: Literal[1] = 1
+    name: str
+    tag: str
+    tag_kind: TagKind
+    version: str | None = None
+    commit: str | None = None  # None for a folder with no git history
+    dirty: bool
+    source_digest: str
+    matrix_digest: str
+    groups: tuple[Group, ...]
+    targets: dict[str, TargetResult]
+
+    def assets(self) -> Iterator[Asset]:
+        """The files of every row that has not failed."""
+        for target in self.targets.values():
+            if target.status == "built":
+                yield from target.files
+
+    def same_inputs(self, other: "Manifest") -> bool:
+        keys = ("tag", "version", "commit", "source_digest", "matrix_digest")
+        return all(getattr(self, key) == getattr(other, key) for key in keys)
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=2, exclude_none=True) + "\n"
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        path = folder / MANIFEST
+        try:
+            return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        except (OSError, UnicodeError) as error:
+            raise InputError(f"cannot read {path}: {error}") from error
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = ".".join(map(str, first["loc"])) or "its text"
+            raise InputError(
+                f"{path} is not a format 1 manifest: {where}: {first['msg']}"
+            ) from None

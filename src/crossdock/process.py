@@ -1,0 +1,154 @@
+"""The one module that starts processes. Each gets a process group, which never outlives it."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NoReturn
+
+from crossdock import activity
+from crossdock.errors import CommandError, ToolError
+
+Command = Sequence[str | Path]
+
+_KEPT_LINES = 100_000
+_LONGEST_LINE = 4096
+_ERROR_LINE = re.compile(r"\berror\b|^E: |undefined (symbol|reference)", re.IGNORECASE)
+
+_running: set[int] = set()
+_stopping = threading.Event()
+
+
+@dataclass(frozen=True)
+class Completed:
+    returncode: int
+    output: str
+    timed_out_after: float | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.returncode == 0 and self.timed_out_after is None
+
+    @property
+    def outcome(self) -> str:
+        if self.timed_out_after is not None:
+            return f"timed out after {self.timed_out_after:g} s"
+        if self.returncode < 0:
+            return f"was killed by signal {-self.returncode} ({signal.strsignal(-self.returncode)})"
+        return f"exited with status {self.returncode}"
+
+    @property
+    def excerpt(self) -> str:
+        """The few lines most likely to explain a failure: the first error, else the end."""
+        lines = [line.rstrip()[:300] for line in self.output.splitlines() if line.strip()]
+        errors = (n for n, line in enumerate(lines) if _ERROR_LINE.search(line))
+        start = next(errors, max(len(lines) - 6, 0))
+        return "\n".join(lines[start : start + 6])
+
+
+def run(
+    command: Command,
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+    check: bool = True,
+    what: str | None = None,
+) -> Completed:
+    """Run `command`, copying its output to the current log. `what` names it in an error."""
+    if _stopping.is_set():
+        raise KeyboardInterrupt
+    reporter = activity.current()
+    reporter.log(f"$ {shlex.join(map(str, command))}\n")
+    lines: deque[str] = deque(maxlen=_KEPT_LINES)
+
+    def collect(stream: Iterable[str]) -> None:
+        for line in stream:
+            lines.append(line)
+            reporter.log(line)
+
+    with _startable(command):
+        child = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            start_new_session=True,
+        )
+    assert child.stdout
+    _running.add(child.pid)
+    stream = iter(partial(child.stdout.readline, _LONGEST_LINE), "")
+    reader = threading.Thread(target=collect, args=(stream,), daemon=True)
+    reader.start()
+    timed_out_after = None
+    try:
+        child.wait(0 if _stopping.is_set() else timeout)
+    except subprocess.TimeoutExpired:
+        timed_out_after = timeout
+    finally:
+        _end_group(child.pid)
+        _running.discard(child.pid)
+        child.wait()
+    # A daemon that left the group can hold the pipe open for ever.
+    reader.join(5)
+    if not reader.is_alive():
+        child.stdout.close()
+    if _stopping.is_set():
+        raise KeyboardInterrupt
+    result = Completed(child.returncode, activity.redact("".join(lines.copy())), timed_out_after)
+    if check and not result.ok:
+        name = what or Path(command[0]).name
+        raise CommandError(f"{name} {result.outcome}\n{result.excerpt}".rstrip())
+    return result
+
+
+def query(command: Command, *, cwd: Path | None = None) -> str:
+    """The standard output of a quick command, kept out of the log."""
+    with _startable(command):
+        done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode:
+        raise CommandError(activity.redact(os.fsdecode(done.stderr).strip()))
+    return os.fsdecode(done.stdout)
+
+
+def become(command: Command, env: Mapping[str, str]) -> NoReturn:
+    """Replace this process, so that the program gets the terminal, signals and exit status."""
+    with _startable(command):
+        os.execvpe(command[0], [str(word) for word in command], env)
+
+
+@contextmanager
+def all_stopped() -> Iterator[None]:
+    """End every running command and refuse new ones, while worker threads wind down."""
+    _stopping.set()
+    try:
+        for group in _running.copy():
+            _end_group(group)
+        yield
+    finally:
+        _stopping.clear()
+
+
+def _end_group(group: int) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(group, signal.SIGKILL)
+
+
+@contextmanager
+def _startable(command: Command) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ToolError(f"cannot start {command[0]}: {error.strerror}") from error
