@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, Self
 
+from packaging.utils import canonicalize_name
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from crossdock import files
@@ -49,6 +50,13 @@ class Asset(Record):
             verified=None if kind == "sdist" else "not-run",
             requires_python=requires_python,
         )
+
+    @property
+    def project(self) -> str | None:
+        """The normalised name of the Python package, if this is a wheel or an sdist."""
+        if self.kind == "wheel":
+            return canonicalize_name(self.name.partition("-")[0])
+        return canonicalize_name(self.name.rpartition("-")[0]) if self.kind == "sdist" else None
 
 
 class Check(Record):
@@ -120,6 +128,7 @@ class Manifest(Record):
     dirty: bool
     source_digest: str
     matrix_digest: str
+    notes_template: str | None = None  # from the project's folder
     groups: tuple[Group, ...]
     targets: dict[str, TargetResult]
 

@@ -1,0 +1,112 @@
+"""The download section of the notes, as data. Every text in it is ready for Markdown."""
+
+import shlex
+from collections import defaultdict
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from crossdock.manifest import Asset, Manifest, TargetResult
+from crossdock.render import markdown
+
+_VERIFICATIONS = {
+    "native": "run natively",
+    "emulated": "run under emulation",
+    "simulated": "run on a software model, not on hardware",
+    "not-run": "**not run**",
+}
+_STATES = {"disabled": "DISABLED", "failed": "FAILED", "skipped": "NOT BUILT"}
+_MOST_WHEELS_IN_A_COMMAND = 20
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    url: str | None
+
+    def __str__(self) -> str:
+        return f"[{self.text}]({markdown.address(self.url)})" if self.url else self.text
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    links: list[Link]  # for a built row, the first is its main file under the row's label
+    state: Link | None = None
+    reason: str = ""
+    verified: str = ""
+    cpus: str = ""
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    state: Link | None
+    reason: str
+    rows: list[Row]
+
+
+@dataclass(frozen=True)
+class PipCommand:
+    text: str
+    needs_download: bool
+
+
+def groups(manifest: Manifest, base_url: str) -> list[Group]:
+    rows = defaultdict(list)
+    for target in manifest.targets.values():
+        rows[target.group].append(_row(target, base_url))
+    return [
+        Group(
+            name=markdown.line(group.name),
+            state=Link("DISABLED", group.link) if group.reason else None,
+            reason=markdown.line(group.reason or ""),
+            rows=rows[group.name],
+        )
+        for group in manifest.groups
+        if group.reason or rows[group.name]
+    ]
+
+
+def pip_commands(manifest: Manifest, base_url: str) -> list[PipCommand]:
+    """One for each package. It comes from this release, whoever owns its name on an index."""
+    wheels = defaultdict(list)
+    for asset in manifest.assets():
+        if asset.kind == "wheel":
+            wheels["==".join(asset.name.split("-")[:2])].append(base_url + quote(asset.name))
+    commands = []
+    for requirement, urls in wheels.items():
+        linked = bool(base_url) and len(urls) <= _MOST_WHEELS_IN_A_COMMAND
+        install = f"pip install --only-binary :all: {shlex.quote(requirement)}"
+        sources = "".join(f"  --find-links {url} \\\n" for url in (urls if linked else ["."]))
+        text = f"{install} --no-index --no-deps \\\n{sources}  && {install}"
+        commands.append(PipCommand(text, needs_download=not linked))
+    return commands
+
+
+def _row(target: TargetResult, base_url: str) -> Row:
+    label = markdown.line(target.label)
+    if target.status != "built":
+        # A failure's own words are for the log: they can hold paths of the build machine.
+        reason = target.reason if target.status == "disabled" else None
+        state = Link(_STATES[target.status], target.link)
+        return Row(label, [], state, markdown.line(reason or ""))
+    assets = sorted(target.files, key=lambda asset: asset.kind != "archive")
+    texts = [label, *(markdown.line(_short_name(asset, assets)) for asset in assets[1:])]
+    links = [
+        Link(text, base_url + quote(asset.name)) for text, asset in zip(texts, assets, strict=False)
+    ]
+    links += [Link(markdown.line(link.text), link.url) for link in target.links]
+    cpus = dict.fromkeys(check.cpu for check in target.checks if check.passed)
+    return Row(label, links, verified=_verified(assets), cpus=markdown.line(", ".join(cpus)))
+
+
+def _short_name(asset: Asset, siblings: list[Asset]) -> str:
+    alone = sum(other.kind == asset.kind for other in siblings) == 1
+    return asset.kind if alone else asset.name
+
+
+def _verified(assets: list[Asset]) -> str:
+    ways = [(asset, _VERIFICATIONS[asset.verified]) for asset in assets if asset.verified]
+    if len({way for _, way in ways}) <= 1:
+        return ways[0][1] if ways else ""
+    return "; ".join(f"{markdown.line(_short_name(asset, assets))} {way}" for asset, way in ways)

@@ -1,0 +1,68 @@
+"""Release notes, from git and the manifest."""
+
+from functools import partial
+from pathlib import Path
+
+from jinja2 import Template, TemplateSyntaxError
+
+from crossdock.errors import InputError
+from crossdock.manifest import Manifest
+from crossdock.render import changelog, downloads, markdown, templating
+from crossdock.render.commits import Commits
+from crossdock.source.history import History
+from crossdock.source.hosting import Hosting
+
+LONGEST_NOTES = 125_000  # GitHub's limit, in characters
+_LONGEST_CHANGELOG = LONGEST_NOTES // 3
+_NEAR_ENOUGH = 500
+
+
+def render_notes(manifest: Manifest, root: Path) -> str:
+    """The notes of a release of the project in `root`. Commit text gives way if they run long."""
+    hosting = Hosting.find(root)
+    base_url = hosting.downloads(manifest.tag) if hosting else ""
+    history = History.read(root, manifest.commit, manifest.tag)
+    commits = Commits(history, hosting, most=LONGEST_NOTES)
+    section = changelog.section(manifest, root)
+    render = partial(
+        _render,
+        _template(manifest, root),
+        manifest=manifest,
+        previous_tag=history.previous_tag,
+        changelog=section if len(section) <= _LONGEST_CHANGELOG else "See CHANGELOG.md.",
+        groups=downloads.groups(manifest, base_url),
+        pip_commands=downloads.pip_commands(manifest, base_url),
+    )
+    notes = render(commits=commits.within(LONGEST_NOTES))
+    if len(notes) <= LONGEST_NOTES:
+        return notes
+    fits, too_much = 0, LONGEST_NOTES
+    while too_much - fits > _NEAR_ENOUGH:
+        room = (fits + too_much) // 2
+        if len(render(commits=commits.within(room))) <= LONGEST_NOTES:
+            fits = room
+        else:
+            too_much = room
+    return render(commits=commits.within(fits))
+
+
+def _template(manifest: Manifest, root: Path) -> Template:
+    environment = templating.environment(text=markdown.line)
+    if manifest.notes_template is None:
+        return environment.get_template("notes.md.j2")
+    path = root / manifest.notes_template
+    try:
+        return environment.from_string(path.read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"cannot read the notes template {path}: {error}") from None
+    except TemplateSyntaxError as error:
+        raise InputError(f"{path}:{error.lineno}: {error.message}") from None
+
+
+def _render(template: Template, manifest: Manifest, **values: object) -> str:
+    try:
+        return template.render(manifest=manifest, **values).strip() + "\n"
+    except Exception as error:  # a template can raise whatever Python can
+        if manifest.notes_template is None:
+            raise
+        raise InputError(f"the notes template {manifest.notes_template} failed: {error}") from None
