@@ -1,0 +1,1 @@
+"""matrix.yaml: its model, its loading and its diagnostics."""

@@ -1,0 +1,60 @@
+"""Mistakes that involve more than one setting."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from packaging.version import Version
+
+from crossdock.matrix.document import Table
+from crossdock.matrix.loading import Entry
+from crossdock.matrix.problems import Problems
+from crossdock.platforms import ANY, CPUS, PLATFORMS, Platform
+
+Mistake = tuple[int, str]
+
+
+def check_entries(entries: Sequence[Entry], problems: Problems) -> None:
+    first_lines: dict[str, int] = {}
+    for entry in entries:
+        name, line = entry.row.id, entry.line_of("id")
+        if name.lower() in first_lines:
+            first = first_lines[name.lower()]
+            problems.add(line, f"duplicate id '{name}', first on line {first}; rename one of them")
+        first_lines.setdefault(name.lower(), line)
+        for mistake in _row_mistakes(entry):
+            problems.add(*mistake)
+
+
+def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
+    row = entry.row
+    if row.platform is None:
+        if not entry.disabled and entry.intact("platform", "disabled"):
+            yield entry.line, f"'{row.id}' has no platform; choose from {', '.join(PLATFORMS)}"
+        return
+    platform = PLATFORMS[row.platform]
+    if platform is ANY:
+        if "archive" in row.artifacts and entry.intact("artifacts"):
+            yield entry.line, f"'{row.id}' has no binaries to archive; set 'artifacts: [sdist]'"
+        return
+    yield from _foreign_cpus(entry, platform)
+    if row.glibc and Version(row.glibc) < Version(platform.oldest_glibc):
+        advice = f"write {platform.oldest_glibc} or later"
+        yield entry.line_of("glibc"), f"glibc {row.glibc} is too old for {platform.name}; {advice}"
+    expects = row.smoke.expect or any(row.smoke.cpus.values())
+    if expects and not (row.smoke.archive or row.smoke.wheel):
+        yield entry.line_of("smoke"), "output is expected of no command; add 'archive' or 'wheel'"
+    for name, value in row.defines.items():
+        if re.fullmatch("CMAKE_(INSTALL_PREFIX|TOOLCHAIN_FILE)", name):
+            yield entry.line_of("defines", name), f"crossdock sets {name}; remove '{value[:40]}'"
+
+
+def _foreign_cpus(entry: Entry, platform: Platform) -> Iterator[Mistake]:
+    # Read as typed, so that one unknown name does not hide a misplaced one.
+    smoke = entry.node.get("smoke")
+    typed = smoke.get("cpus", "") if isinstance(smoke, Table) else ""
+    for name in [typed] if isinstance(typed, str) else typed:
+        cpu = CPUS.get(name.lower()) if isinstance(name, str) else None
+        if cpu and cpu.platform not in (None, platform.name):
+            own = ", ".join(c.name for c in CPUS.values() if c.platform == platform.name)
+            message = f"CPU '{cpu.name}' cannot run {platform.name}; choose from {own}"
+            yield entry.line_of("smoke", "cpus", str(name)), message

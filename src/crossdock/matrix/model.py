@@ -1,0 +1,210 @@
+"""Every setting, once. Validation, the JSON Schema and the reference page all come from here."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+from crossdock.matrix.values import (
+    CommandLine,
+    Line,
+    Name,
+    Raw,
+    RelativePath,
+    Several,
+    Text,
+    Url,
+    Variable,
+    choice,
+    listed,
+    matching,
+)
+from crossdock.platforms import CPUS, PLATFORMS
+
+ARTIFACTS = ("wheel", "archive", "sdist")
+# Keys below these are the user's own words, so their letter case is kept.
+VERBATIM_SECTIONS = ("defines", "env")
+
+Artifact = Annotated[str, choice("artifact", ARTIFACTS), listed(ARTIFACTS)]
+CpuName = Annotated[str, choice("CPU", CPUS), listed(CPUS)]
+PlatformName = Annotated[str, choice("platform", PLATFORMS), listed(PLATFORMS)]
+PythonVersion = Annotated[Text, matching(r"3\.\d{1,2}", "write a version such as 3.13")]
+GlibcVersion = Annotated[Text, matching(r"2\.\d{1,2}", "write a version such as 2.28")]
+DebianPackage = Annotated[Text, matching(r"[a-z0-9][a-z0-9+.-]+", "give a Debian package's name")]
+AssetName = Annotated[
+    Text,
+    matching(
+        r"(\w|\{(name|tag|id)\})([\w.+-]|\{(name|tag|id)\}){0,150}\.tar\.gz",
+        "use letters, digits, '._+-', {name}, {tag} and {id}, and end with .tar.gz",
+    ),
+]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        alias_generator=lambda name: name.replace("_", "-"),
+        defer_build=True,
+    )
+
+
+class Link(Section):
+    text: Line = Field(description="The link's text.")
+    url: Url = Field(description="Where it leads.")
+
+
+class Disabled(Section):
+    reason: Line = Field(description="Why it is not built.")
+    link: Url | None = Field(default=None, description="Where that is discussed.")
+
+
+def _reason_alone(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if value.lower() in ("false", "no", "off"):
+        return None
+    if value.lower() in ("", "true", "yes", "on"):
+        raise ValueError("needs a reason, as in 'disabled: waiting for a test machine'")
+    return {"reason": value}
+
+
+MaybeDisabled = Annotated[
+    Disabled | None, BeforeValidator(_reason_alone, json_schema_input_type=Disabled | str | bool)
+]
+
+
+def _names_alone(value: Any) -> Any:
+    names = [value] if isinstance(value, str) else value
+    if not isinstance(names, list):
+        return value
+    if not all(isinstance(name, str) for name in names):
+        raise ValueError("mixes forms; list names, or drop the dashes and write 'name: line'")
+    return dict.fromkeys(names, ())
+
+
+Expectations = dict[CpuName, Several[Line]]
+
+
+class Smoke(Section):
+    archive: Several[CommandLine] = Field(
+        default=(),
+        description="Commands run in the unpacked archive. The first word is a program in it. "
+        "With none, the archive is `not-run`.",
+    )
+    wheel: Several[CommandLine] = Field(
+        default=(),
+        description="Commands run with the wheel installed, such as `python -m name`. "
+        "Every native library in the wheel is loaded first, whether or not there are any.",
+    )
+    cpus: Annotated[
+        Expectations,
+        BeforeValidator(
+            _names_alone,
+            json_schema_input_type=Several[CpuName] | dict[CpuName, Several[Line] | None],
+        ),
+    ] = Field(
+        default={},
+        description="CPU models to run on: a list, or a mapping from each to the lines that the "
+        "commands must print there. The platform's baseline always runs. "
+        "Default: the platform's models.",
+    )
+    expect: Several[Line] = Field(default=(), description="Whole lines to be printed on every CPU.")
+    packages: Several[DebianPackage] = Field(
+        default=(), description="Debian packages that the commands need on the target."
+    )
+    timeout: int = Field(
+        default=300, gt=0, le=86400, description="Seconds that one command may take."
+    )
+    allow_not_run: bool = Field(
+        default=False, description="Let a binary that nothing ran be published."
+    )
+
+
+class Components(Section):
+    wheel: Several[Name] = Field(
+        default=(), description="Install components for the wheel. Default: as pyproject.toml says."
+    )
+    archive: Several[Name] = Field(
+        default=(),
+        description="Install components for the archive. Naming them lets the wheel's compile "
+        "serve the archive too. Default: a second, plain CMake build, installed whole.",
+    )
+
+
+class Settings(Section):
+    """What a row takes from `defaults` unless it says otherwise."""
+
+    platform: PlatformName | None = Field(default=None, description="What the row is built for.")
+    artifacts: Several[Artifact] = Field(
+        default=("wheel", "archive"), min_length=1, description="What the row produces."
+    )
+    source: RelativePath = Field(
+        default=".", description="The folder to build, from the matrix's own."
+    )
+    version_file: RelativePath | None = Field(
+        default=None,
+        description="A file in `source` that holds only the version. Builds see the release's "
+        "version there: `0.1.0` becomes `0.1.42` for b42. Default: the project's own version.",
+    )
+    license: Several[RelativePath] = Field(
+        default=(),
+        description="Licence files for the archive, in `source`. "
+        "Default: LICENSE* and COPYING* there, else next to the matrix.",
+    )
+    archive_name: AssetName = Field(
+        default="{name}-{tag}-bin-{id}.tar.gz", description="The archive's file name."
+    )
+    glibc: GlibcVersion | None = Field(
+        default=None, description="The oldest glibc to run on. Default: the platform's oldest."
+    )
+    python: Several[PythonVersion] = Field(
+        default=("3.13",), min_length=1, description="The Pythons that the wheel is tested in."
+    )
+    defines: dict[Variable, Raw] = Field(
+        default={}, description="CMake variables. One that the project never reads fails the row."
+    )
+    env: dict[Variable, Raw] = Field(default={}, description="Environment variables for the build.")
+    pass_env: Several[Variable] = Field(
+        default=(), description="Variables of your own environment that the build may see."
+    )
+    components: Components = Field(default=Components(), description="CMake install components.")
+    external_libraries: Several[Text] = Field(
+        default=(),
+        description="Libraries that users supply, such as a driver's. Globs are allowed.",
+    )
+    smoke: Smoke = Field(default=Smoke(), description="How the artifacts are run.")
+
+
+class Row(Settings):
+    id: Name = Field(description="Names the row in commands, and ends its archive's name.")
+    label: Line | None = Field(
+        default=None, description="The row's name in the notes. Default: its id."
+    )
+    disabled: MaybeDisabled = Field(
+        default=None, description="A reason not to build the row, alone or with a link."
+    )
+    links: tuple[Link, ...] = Field(default=(), description="More links for the row in the notes.")
+
+
+class Group(Section):
+    name: Line = Field(description="The group's heading in the notes.")
+    disabled: MaybeDisabled = Field(
+        default=None, description="A reason not to build any of its rows, alone or with a link."
+    )
+    targets: tuple[Row, ...] = Field(description="The rows, in the order of the notes.")
+
+
+class Matrix(Section):
+    format: Annotated[
+        str, matching("1", "this crossdock reads format 1"), WithJsonSchema({"const": 1})
+    ] = Field(default="1", description="The version of this file's format.")
+    name: Name = Field(description="The release's name, which starts each archive's name.")
+    main_branch: Line | None = Field(
+        default=None,
+        description="The branch whose builds are tagged `b<N>`. Default: `main` or `master`.",
+    )
+    defaults: Settings = Field(
+        default=Settings(),
+        description="Settings for every row. Mappings merge; lists are replaced.",
+    )
+    groups: tuple[Group, ...] = Field(description="The groups of rows, in the order of the notes.")

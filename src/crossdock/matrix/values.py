@@ -1,0 +1,86 @@
+"""The kinds of value that a setting takes. Each starts as text, exactly as it was typed."""
+
+import re
+import shlex
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
+
+from crossdock.matrix.problems import unknown
+
+T = TypeVar("T")
+
+# An editor reads 3.10 as a number and ON as a boolean, so the schema has to allow them.
+_SCALAR = {"type": ["string", "number", "boolean"]}
+
+
+def _one_line(value: str) -> str:
+    if re.search(r"[\x00-\x08\x0b-\x1f\x7f]", value):
+        raise ValueError("holds a control character; remove it")
+    return " ".join(value.split())
+
+
+def _filled(value: str) -> str:
+    if not value.strip():
+        raise ValueError("is empty; give it a value or remove it")
+    if "\0" in value:
+        raise ValueError("holds a NUL character; remove it")
+    return value
+
+
+def matching(pattern: str, advice: str) -> AfterValidator:
+    compiled = re.compile(pattern, re.ASCII)
+
+    def check(value: str) -> str:
+        if not compiled.fullmatch(value):
+            raise ValueError(f"cannot be {value[:100]!r}; {advice}")
+        return value
+
+    return AfterValidator(check)
+
+
+def choice(what: str, choices: Iterable[str]) -> AfterValidator:
+    def check(value: str) -> str:
+        if value.strip().lower() not in choices:
+            raise ValueError(f"has an {unknown(what, value.lower(), choices)}")
+        return value.strip().lower()
+
+    return AfterValidator(check)
+
+
+def listed(choices: Iterable[str]) -> WithJsonSchema:
+    return WithJsonSchema({"enum": list(choices)})
+
+
+def _inside_the_project(value: str) -> str:
+    path = PurePosixPath(value)
+    if path.is_absolute() or ".." in path.parts:
+        raise ValueError(f"leaves the project with {value!r}; give a relative path without '..'")
+    return str(path)
+
+
+def _splittable(value: str) -> str:
+    try:
+        shlex.split(value)
+    except ValueError as error:
+        raise ValueError(f"cannot be split into words: {error}; close the quote") from None
+    return value
+
+
+def _as_list(value: Any) -> Any:
+    return ([value] if value else []) if isinstance(value, str) else value
+
+
+Raw = Annotated[str, matching(r"[^\x00]*", "remove the NUL character"), WithJsonSchema(_SCALAR)]
+Text = Annotated[str, AfterValidator(_filled), WithJsonSchema(_SCALAR)]
+Line = Annotated[Text, AfterValidator(_one_line)]
+Name = Annotated[
+    Text, matching(r"[A-Za-z0-9][\w.-]{0,99}", "use letters, digits, '.', '_' and '-'")
+]
+Variable = Annotated[str, matching(r"[A-Za-z_][\w.+-]*", "write the bare name, with no -D or type")]
+Url = Annotated[Text, matching(r"https?://[^\s<>]+", "give a whole http(s) address")]
+RelativePath = Annotated[Text, AfterValidator(_inside_the_project)]
+CommandLine = Annotated[Text, AfterValidator(_splittable)]
+Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
