@@ -1,0 +1,223 @@
+"""What a release will consist of: its tag, its rows and every file name. Nothing is written."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from crossdock.cache.keys import digest
+from crossdock.errors import InputError
+from crossdock.manifest import Group, Link, Manifest, TargetResult
+from crossdock.matrix.checks import check_entries
+from crossdock.matrix.loading import Entry, read_entries
+from crossdock.matrix.model import Disabled, Matrix, Row
+from crossdock.matrix.problems import Problems, unknown
+from crossdock.platforms import ANY, PLATFORMS, Platform
+from crossdock.source.identity import Identity, identify
+from crossdock.source.project import Project, read_version_file
+
+# Stands in a file name for a version that only the project's build can work out.
+UNKNOWN_VERSION = "{version}"
+_NAMING_KEYS = ("artifacts", "source", "platform", "glibc", "python", "disabled", "archive-name")
+
+
+@dataclass(frozen=True)
+class RowPlan:
+    row: Row
+    group: str
+    disabled: Disabled | None = None
+    project: Project | None = None
+    version: str | None = None
+    archive: str | None = None
+
+    @property
+    def id(self) -> str:
+        return self.row.id
+
+    @property
+    def platform(self) -> Platform:
+        return PLATFORMS[self.row.platform or ANY.name]
+
+    @property
+    def glibc(self) -> str:
+        return self.row.glibc or self.platform.oldest_glibc
+
+    @property
+    def wheel_platform(self) -> str:
+        return self.platform.wheel_tag(self.glibc)
+
+    @property
+    def wheels(self) -> tuple[str, ...]:
+        if not self.project or "wheel" not in self.row.artifacts:
+            return ()
+        return (f"{self._package}-py3-none-{self.wheel_platform}.whl",)
+
+    @property
+    def sdist(self) -> str | None:
+        return f"{self._package}.tar.gz" if self.project and "sdist" in self.row.artifacts else None
+
+    @property
+    def file_names(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.archive, *self.wheels, self.sdist)))
+
+    @property
+    def cpus(self) -> dict[str, tuple[str, ...]]:
+        """Each CPU model to run on, with the lines expected there. The baseline comes first."""
+        if self.platform is ANY:
+            return {"host": self.row.smoke.expect}
+        chosen = self.row.smoke.cpus or dict.fromkeys(self.platform.cpus, ())
+        models = {self.platform.cpus[0]: (), **chosen}
+        return {name: (*self.row.smoke.expect, *lines) for name, lines in models.items()}
+
+    @property
+    def _package(self) -> str:
+        assert self.project
+        return f"{self.project.name}-{self.version or UNKNOWN_VERSION}"
+
+    def unbuilt(self) -> TargetResult:
+        """The row's place in the manifest before anything has happened to it."""
+        return TargetResult(
+            status="disabled" if self.disabled else "skipped",
+            label=self.row.label or self.id,
+            group=self.group,
+            platform=self.platform.name,
+            allow_not_run=self.row.smoke.allow_not_run,
+            reason=self.disabled.reason if self.disabled else None,
+            link=self.disabled.link if self.disabled else None,
+            links=tuple(Link(text=link.text, url=link.url) for link in self.row.links),
+        )
+
+
+@dataclass(frozen=True)
+class Plan:
+    matrix: Matrix
+    root: Path  # the folder that holds the matrix
+    out: Path
+    identity: Identity
+    rows: tuple[RowPlan, ...]
+
+    @property
+    def tag(self) -> str:
+        return self.identity.tag
+
+    @property
+    def version(self) -> str | None:
+        return next((row.version for row in self.rows if row.version), None)
+
+    def select(self, only: Collection[str] | None) -> list[RowPlan]:
+        """The enabled rows, or those of them that `only` names."""
+        by_id = {row.id.lower(): row for row in self.rows}
+        for name in only or ():
+            if not (row := by_id.get(name.lower())):
+                raise InputError(f"--only names an {unknown('row', name, by_id)}")
+            if row.disabled:
+                raise InputError(f"--only names {row.id}, which is disabled: {row.disabled.reason}")
+        wanted = by_id.keys() if only is None else {name.lower() for name in only}
+        rows = [row for key, row in by_id.items() if key in wanted and not row.disabled]
+        if not rows:
+            raise InputError("there is no row to build; enable one in the matrix or in --only")
+        return rows
+
+    def empty_manifest(self, source_digest: str) -> Manifest:
+        return Manifest(
+            name=self.matrix.name,
+            tag=self.tag,
+            tag_kind=self.identity.kind,
+            version=self.version,
+            commit=self.identity.commit,
+            dirty=self.identity.dirty,
+            source_digest=source_digest,
+            matrix_digest=digest(self.matrix.model_dump(mode="json")),
+            groups=tuple(
+                Group(name=group.name, **(group.disabled.model_dump() if group.disabled else {}))
+                for group in self.matrix.groups
+            ),
+            targets={row.id: row.unbuilt() for row in self.rows},
+        )
+
+
+def make_plan(
+    matrix_path: Path = Path("matrix.yaml"), tag: str | None = None, out: Path | None = None
+) -> Plan:
+    """Check the matrix and plan HEAD's release. `out` defaults to `dist` next to the matrix."""
+    problems = Problems(matrix_path)
+    matrix, entries = read_entries(matrix_path, problems)
+    check_entries(entries, problems)
+    root = matrix_path.parent.resolve()
+    out = (out or root / "dist").resolve()
+    refusal = None
+    try:
+        _check_output_folder(root, out)
+        identity = identify(root, out, matrix.main_branch if matrix else None, tag)
+    except InputError as error:
+        # Mistakes in the matrix come first, and finding them all takes some tag.
+        identity, refusal = Identity("b1"), error
+    rows = _plan_rows(entries, root, matrix.name if matrix else "NAME", identity, problems)
+    if problems.found or not matrix:
+        raise problems.error()
+    if refusal:
+        raise refusal
+    return Plan(matrix, root, out, identity, rows)
+
+
+def _check_output_folder(root: Path, out: Path) -> None:
+    if root.is_relative_to(out):
+        raise InputError(f"--out {out} holds the project itself; name a folder of its own")
+    if file := next((path for path in (out, *out.parents) if path.is_file()), None):
+        raise InputError(f"cannot write into {out}: {file} is a file; give another --out")
+
+
+def _plan_rows(
+    entries: Sequence[Entry], root: Path, name: str, identity: Identity, problems: Problems
+) -> tuple[RowPlan, ...]:
+    read_project = cache(Project.read)
+    read_version = cache(read_version_file)
+    makers: dict[str, Entry] = {}
+    rows = []
+    for entry in entries:
+        row, source = entry.row, root / entry.row.source
+        planned = partial(RowPlan, row, entry.group.name, entry.disabled)
+        if entry.disabled or not row.platform or not entry.intact(*_NAMING_KEYS):
+            rows.append(planned())
+            continue
+        blamed = "source"
+        try:
+            project = read_project(source) if set(row.artifacts) - {"archive"} else None
+            _check_source(row, source, project)
+            version = project.version if project else None
+            if row.version_file:
+                blamed = "version-file"
+                version = identity.package_version(read_version(source / row.version_file))
+        except InputError as error:
+            problems.add(entry.line_of(blamed), str(error))
+            continue
+        archive = row.archive_name.format(name=name, tag=identity.tag, id=row.id)
+        rows.append(planned(project, version, archive if "archive" in row.artifacts else None))
+        for file_name in rows[-1].file_names:
+            other = makers.setdefault(file_name.lower(), entry)
+            if other.row.id.lower() != row.id.lower():
+                problems.add(entry.line, _collision(file_name, entry, other))
+    return tuple(rows)
+
+
+def _check_source(row: Row, source: Path, project: Project | None) -> None:
+    if row.platform == ANY.name:
+        return
+    if not (source / "CMakeLists.txt").is_file() and not project:
+        raise InputError(f"{source} has no CMakeLists.txt; set 'source' to the folder that has")
+    if project and "wheel" in row.artifacts:
+        if not project.uses_scikit_build:
+            raise InputError(
+                f"{source} is not built by scikit-build-core, so it cannot cross-build"
+            )
+        if project.python_api != "py3":
+            raise InputError(f'{source} must set wheel.py-api = "py3" under [tool.scikit-build]')
+
+
+def _collision(file_name: str, entry: Entry, other: Entry) -> str:
+    is_archive = file_name.endswith(".tar.gz") and "archive" in entry.row.artifacts
+    advice = "give one its own 'archive-name'" if is_archive else "drop it from one's 'artifacts'"
+    return (
+        f"'{entry.row.id}' and '{other.row.id}' (line {other.line}) would both produce "
+        f"{file_name}; {advice}"
+    )

@@ -1,0 +1,62 @@
+"""What a source folder says about itself."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from crossdock.errors import InputError
+
+
+@dataclass(frozen=True)
+class Project:
+    """The Python package in a source folder."""
+
+    name: str  # as it is spelt in file names
+    version: str | None  # None if the build works it out
+    python_api: str  # scikit-build-core's wheel.py-api
+    uses_scikit_build: bool
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / "pyproject.toml"
+        try:
+            data = tomllib.loads(path.read_text(encoding="utf-8"))
+        except FileNotFoundError:
+            raise InputError(f"{path} is missing; a wheel or an sdist needs it") from None
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot read {path}: {error}") from None
+        if not (name := _text(data, "project", "name")):
+            raise InputError(f"{path} has no name under [project]; add one")
+        version = _text(data, "project", "version")
+        return cls(
+            name=canonicalize_name(name).replace("-", "_"),
+            version=str(_version(version, path)) if version else None,
+            python_api=_text(data, "tool", "scikit-build", "wheel", "py-api"),
+            uses_scikit_build=_text(data, "build-system", "build-backend").startswith(
+                "scikit_build_core"
+            ),
+        )
+
+
+def read_version_file(path: Path) -> Version:
+    try:
+        return _version(path.read_text(encoding="utf-8-sig").strip(), path)
+    except (OSError, UnicodeError):
+        raise InputError(f"cannot read {path}; write a version such as 0.1.0 in it") from None
+
+
+def _version(text: str, path: Path) -> Version:
+    try:
+        return Version(text)
+    except InvalidVersion:
+        raise InputError(f"{path} gives {text[:40]!r}, not a version such as 0.1.0") from None
+
+
+def _text(data: Any, *path: str) -> str:
+    for key in path:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, str) else ""

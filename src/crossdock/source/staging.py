@@ -1,0 +1,89 @@
+"""Copies of the source, kept in step by content so that Ninja rebuilds exactly what changed."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from crossdock import files, process
+from crossdock.errors import InputError
+from crossdock.source.git import Repository
+from crossdock.source.identity import is_by_product
+
+# Each file's path from the root, and a mark that changes whenever the file does.
+Listing = dict[str, str]
+
+
+def source_files(root: Path, out: Path) -> list[str]:
+    """What a build may see: everything that git does not ignore."""
+    if repository := Repository.find(root):
+        tracked = set(_listed(repository, "--cached", "--recurse-submodules"))
+        untracked = set(_listed(repository, "--others", "--exclude-standard"))
+    elif (root / "PKG-INFO").is_file():
+        # An unpacked sdist ships generated files that its .gitignore still names.
+        everything = (path.relative_to(root) for path in files.walk(root))
+        tracked, untracked = set(), {str(p) for p in everything if ".git" not in p.parts}
+    else:
+        tracked, untracked = set(), set(_unignored(root))
+    environments = tuple(
+        n.removesuffix("pyvenv.cfg") for n in untracked if n.endswith("/pyvenv.cfg")
+    )
+    wanted = tracked | {
+        name
+        for name in untracked
+        if not name.startswith(environments) and not is_by_product(root / name, out)
+    }
+    return sorted(name for name in wanted if (root / name).is_file() or (root / name).is_symlink())
+
+
+def _listed(repository: Repository, *options: str) -> Iterator[str]:
+    return filter(None, repository.git("ls-files", "-z", *options).split("\0"))
+
+
+def _unignored(root: Path) -> Iterator[str]:
+    with files.scratch_folder() as empty:
+        process.query(["git", "init", "--quiet", "--bare", empty])
+        git = ["git", f"--git-dir={empty}", f"--work-tree={root}"]
+        names = process.query([*git, "ls-files", "-z", "--others", "--exclude-standard"], cwd=root)
+    return filter(None, names.split("\0"))
+
+
+def snapshot(root: Path, out: Path, copy: Path) -> Listing:
+    """Freeze the project in `copy`, so that an edit during a release cannot reach half its rows."""
+    try:
+        listing = {name: _mark(root / name) for name in source_files(root, out)}
+        sync(root, listing, copy)
+    except PermissionError as error:
+        raise InputError(f"cannot read {error.filename}; fix its mode or git-ignore it") from None
+    return listing
+
+
+def sync(root: Path, listing: Listing, copy: Path, rewritten: Mapping[str, str] = {}) -> None:
+    """Make `copy` hold exactly `listing`, with `rewritten` files given other text.
+
+    A file that changed gets the current time: with an older one, Ninja would see no work.
+    """
+    wanted = listing.keys() | rewritten.keys()
+    for path in reversed(files.walk(copy)):
+        if path.is_dir() and not path.is_symlink():
+            if not any(path.iterdir()):
+                path.rmdir()
+        elif str(path.relative_to(copy)) not in wanted:
+            path.unlink()
+    for name in wanted:
+        target = copy / name
+        if name in rewritten:
+            if not target.is_file() or target.read_bytes() != rewritten[name].encode():
+                files.write_atomically(target, rewritten[name])
+        elif not os.path.lexists(target) or _mark(target) != listing[name]:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.unlink(missing_ok=True)
+            shutil.copyfile(root / name, target, follow_symlinks=False)
+            if not target.is_symlink():
+                target.chmod(0o755 if listing[name].startswith("x") else 0o644)
+
+
+def _mark(path: Path) -> str:
+    if path.is_symlink():
+        return f"link {path.readlink()}"
+    return f"{'x' if path.stat().st_mode & 0o100 else '-'} {files.sha256(path)}"
