@@ -12,7 +12,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
 
 from crossdock import activity
 from crossdock.errors import CommandError, ToolError
@@ -123,10 +122,11 @@ def query(command: Command, *, cwd: Path | None = None) -> str:
     return os.fsdecode(done.stdout)
 
 
-def become(command: Command, env: Mapping[str, str]) -> NoReturn:
-    """Replace this process, so that the program gets the terminal, signals and exit status."""
+def attach(command: Command, env: Mapping[str, str]) -> int:
+    """Run a program on the user's terminal, and give its exit status as a shell would."""
     with _startable(command):
-        os.execvpe(command[0], [str(word) for word in command], env)
+        status = subprocess.run(command, env=env).returncode
+    return status if status >= 0 else 128 - status
 
 
 @contextmanager

@@ -1,0 +1,98 @@
+"""The default cross compiler: zig's clang and lld behind ordinary `cc` and `c++` commands."""
+
+import shlex
+import sys
+from pathlib import Path
+
+import crossdock
+from crossdock import files
+from crossdock.cache import store
+from crossdock.platforms import Platform
+from crossdock.toolchains import packaged, sysroot
+from crossdock.toolchains.toolchain import Toolchain
+
+
+def write_toolchain(platform: Platform, glibc: str, folder: Path, build_tree: Path) -> Toolchain:
+    """Write the commands and the CMake toolchain file into `folder`."""
+    target = f"{platform.arch}-linux-gnu.{glibc}"
+    root, zig = sysroot.c_runtime(target), packaged.zig()
+    flags = [
+        f"--target={platform.arch}-unknown-linux-gnu",
+        f"--sysroot={root}",
+        *platform.compiler_flags,
+        *sysroot.header_flags(root),
+        "-stdlib=libc++",
+        "-fuse-ld=lld",
+        f"--ld-path={_write_linker(folder / 'ld.lld', target)}",
+        f"-ffile-prefix-map={build_tree}=.",
+        f"-ffile-prefix-map={zig.parent}=zig",
+        f"-ffile-prefix-map={store.tools()}=tools",
+    ]
+    # Flags from a configuration file draw no warning when a command has no use for them.
+    config = folder / "clang.cfg"
+    config.write_text("".join(f"{_quoted(flag)}\n" for flag in flags))
+    clang = (zig, "clang", "--no-default-config", f"--config={config}")
+    programs = {
+        "CC": files.write_launcher(folder / "cc", *clang),
+        "CXX": files.write_launcher(folder / "c++", *clang, "--driver-mode=g++"),
+        "AR": files.write_launcher(folder / "ar", zig, "ar"),
+        "RANLIB": files.write_launcher(folder / "ranlib", zig, "ranlib"),
+        "STRIP": files.write_script(
+            folder / "strip", "# Release builds are stripped by the linker."
+        ),
+    }
+    cmake_file = folder / "toolchain.cmake"
+    cmake_file.write_text(_cmake_text(platform, root))
+    return Toolchain(cmake_file, programs, packaged.versions("ziglang"))
+
+
+def _write_linker(path: Path, target: str) -> Path:
+    runtime = shlex.quote(str(sysroot.cxx_runtime_path(target)))
+    make_runtime = [
+        "env",
+        f"PYTHONPATH={Path(crossdock.__file__).parent.parent}",
+        f"CROSSDOCK_CACHE={store.root()}",
+        *(sys.executable, "-P", "-m", sysroot.__name__, target),
+    ]
+    return files.write_script(
+        path,
+        f'case " $* " in *" -lc++ "* | *" @"*)\n'
+        f"    [ -d {runtime} ] || {shlex.join(make_runtime)} || exit\n"
+        "esac\n"
+        f'exec {shlex.quote(str(packaged.zig()))} ld.lld --gc-sections -z now "$@" -L{runtime}',
+    )
+
+
+def _quoted(flag: str) -> str:
+    return '"{}"'.format(flag.replace("\\", "\\\\").replace('"', '\\"'))
+
+
+def _cmake_text(platform: Platform, root: Path) -> str:
+    return f"""\
+set(CMAKE_SYSTEM_NAME {platform.system})
+set(CMAKE_SYSTEM_PROCESSOR {platform.arch})
+set(CMAKE_C_COMPILER "${{CMAKE_CURRENT_LIST_DIR}}/cc")
+set(CMAKE_CXX_COMPILER "${{CMAKE_CURRENT_LIST_DIR}}/c++")
+set(CMAKE_ASM_COMPILER "${{CMAKE_CURRENT_LIST_DIR}}/cc")
+foreach(owner CMAKE CMAKE_C_COMPILER CMAKE_CXX_COMPILER)
+  set(${{owner}}_AR "${{CMAKE_CURRENT_LIST_DIR}}/ar" CACHE FILEPATH "")
+  set(${{owner}}_RANLIB "${{CMAKE_CURRENT_LIST_DIR}}/ranlib" CACHE FILEPATH "")
+endforeach()
+set(CMAKE_STRIP "${{CMAKE_CURRENT_LIST_DIR}}/strip" CACHE FILEPATH "")
+foreach(kind EXE SHARED MODULE)
+  set(CMAKE_${{kind}}_LINKER_FLAGS_RELEASE_INIT -s)
+  set(CMAKE_${{kind}}_LINKER_FLAGS_MINSIZEREL_INIT -s)
+endforeach()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# An absolute build rpath would leave its length in the installed file.
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+# The host's libraries and headers are never the target's.
+list(APPEND CMAKE_FIND_ROOT_PATH [=[{root}]=])
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
+set(ENV{{PKG_CONFIG_LIBDIR}} [=[{root}/usr/lib/pkgconfig]=])
+"""
