@@ -1,0 +1,1 @@
+"""The files of a release, written so that equal contents give equal bytes."""

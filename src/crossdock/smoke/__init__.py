@@ -1,0 +1,1 @@
+"""Running the shipped bytes on each CPU model."""

@@ -1,0 +1,68 @@
+"""Wheels: retagged for the row, and with nothing of the user or the clock."""
+
+import base64
+import csv
+import email
+import re
+import shutil
+import stat
+import time
+import zipfile
+from email.message import Message
+from pathlib import Path
+
+from packaging.utils import parse_wheel_filename
+
+from crossdock import files
+from crossdock.errors import AuditError
+
+
+def unpack(path: Path, folder: Path) -> Path:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for member in archive.infolist():
+                extracted = Path(archive.extract(member, folder))
+                if member.external_attr >> 16 & stat.S_IXUSR:
+                    extracted.chmod(0o755)
+    except zipfile.BadZipFile as error:
+        raise AuditError(f"{path.name} is not a readable wheel: {error}") from None
+    return folder
+
+
+def dist_info(tree: Path) -> Path:
+    found = list(tree.glob("*.dist-info"))
+    if len(found) != 1:
+        raise AuditError(f"a wheel needs one .dist-info folder, and this one has {len(found)}")
+    return found[0]
+
+
+def headers(path: Path) -> Message:
+    """METADATA, WHEEL or PKG-INFO."""
+    return email.message_from_string(path.read_text(encoding="utf-8"))
+
+
+def pack(tree: Path, path: Path, timestamp: int) -> None:
+    """Write the unpacked wheel `tree` to `path`, with the tags that the name gives."""
+    info = dist_info(tree)
+    tags = "".join(sorted(f"Tag: {tag}\n" for tag in parse_wheel_filename(path.name)[3]))
+    untagged = re.sub(r"^Tag:.*\n?", "", (info / "WHEEL").read_text(), flags=re.MULTILINE)
+    (info / "WHEEL").write_text(f"{untagged.rstrip()}\n{tags}")
+    record = info / "RECORD"
+    members = [member for member in files.walk(tree) if member.is_file() and member != record]
+    members.sort(key=lambda member: member.is_relative_to(info))
+    with record.open("w", newline="", encoding="utf-8") as stream:
+        rows = csv.writer(stream, lineterminator="\n")
+        for member in members:
+            digest = base64.urlsafe_b64encode(bytes.fromhex(files.sha256(member))).rstrip(b"=")
+            size = member.stat().st_size
+            rows.writerow((member.relative_to(tree), f"sha256={digest.decode()}", size))
+        rows.writerow((record.relative_to(tree), "", ""))
+    with zipfile.ZipFile(path, "w") as archive:
+        for member in (*members, record):
+            entry = zipfile.ZipInfo(str(member.relative_to(tree)), time.gmtime(timestamp)[:6])
+            mode = 0o755 if member.stat().st_mode & stat.S_IXUSR else 0o644
+            entry.external_attr = (stat.S_IFREG | mode) << 16
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            entry.file_size = member.stat().st_size
+            with member.open("rb") as source, archive.open(entry, "w") as target:
+                shutil.copyfileobj(source, target)

@@ -1,0 +1,65 @@
+"""The audit of each kind of file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from packaging.utils import parse_sdist_filename, parse_wheel_filename
+from packaging.version import Version
+
+from crossdock import files
+from crossdock.assets import archive, wheel
+from crossdock.assets.licence import is_licence
+from crossdock.audit import tree as any_tree
+from crossdock.audit.binary import Binary, binaries_in
+from crossdock.errors import AuditError
+from crossdock.manifest import Asset, AssetKind
+from crossdock.plan import RowPlan
+from crossdock.platforms import ANY
+
+_MOST_SHOWN = 20
+_INTERPRETER_SUFFIX = re.compile(r"\.(cpython-[\w-]+|abi3)\.so$")
+
+
+def audit(path: Path, kind: AssetKind, plan: RowPlan, build_paths: Sequence[Path]) -> Asset:
+    """Describe `path` for the manifest, or raise with all that is wrong in it."""
+    requires_python = None
+    with files.scratch_folder() as scratch:
+        tree = wheel.unpack(path, scratch) if kind == "wheel" else archive.unpack(path, scratch)
+        if kind == "sdist":
+            metadata = wheel.headers(tree / "PKG-INFO")
+            found = list(_sdist_findings(path.name, tree, metadata["Version"]))
+            requires_python = metadata["Requires-Python"]
+        else:
+            binaries = binaries_in(tree)
+            found = list(any_tree.findings(tree, binaries, plan, build_paths))
+        if kind == "wheel":
+            metadata = wheel.headers(wheel.dist_info(tree) / "METADATA")
+            found[:0] = _wheel_findings(path.name, tree, binaries, plan)
+            requires_python = metadata["Requires-Python"]
+    if found:
+        more = [f"and {len(found) - _MOST_SHOWN} more"] if len(found) > _MOST_SHOWN else []
+        raise AuditError("\n".join([f"{path.name} fails the audit:", *found[:_MOST_SHOWN], *more]))
+    return Asset.describe(path, kind, requires_python)
+
+
+def _sdist_findings(name: str, tree: Path, version: str) -> Iterator[str]:
+    if Version(version) != parse_sdist_filename(name)[1]:
+        yield f"its PKG-INFO gives the version {version}"
+    if not any(map(is_licence, files.walk(tree))):
+        yield "it holds no licence; add a LICENSE file to the source folder"
+
+
+def _wheel_findings(
+    name: str, tree: Path, binaries: Sequence[Binary], plan: RowPlan
+) -> Iterator[str]:
+    advice = "check the project's install() rules and the names of its components"
+    if list(tree.iterdir()) == [wheel.dist_info(tree)]:
+        yield f"it is empty; {advice}"
+    elif plan.platform is not ANY and not binaries:
+        yield f"it is empty of machine code, yet tagged for {plan.platform.name}; {advice}"
+    if all(tag.abi == "none" for tag in parse_wheel_filename(name)[3]):
+        for binary in binaries:
+            if binary.uses_python_api or _INTERPRETER_SUFFIX.search(binary.path.name):
+                module = binary.path.relative_to(tree)
+                yield f"{module} uses Python's C API, but the tag py3-none promises any Python"

@@ -1,0 +1,71 @@
+"""A project's own PEP 517 back end, run in a cached environment."""
+
+import importlib.metadata
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from build import BuildBackendException, BuildException, ProjectBuilder
+
+from crossdock import files, process
+from crossdock.builders.job import Job
+from crossdock.errors import CrossdockError
+from crossdock.toolchains import python_env
+
+Distribution = Literal["wheel", "sdist"]
+
+
+@dataclass
+class Backend:
+    job: Job
+    distribution: Distribution
+    settings: Mapping[str, str] = field(default_factory=dict)
+    output: list[str] = field(default_factory=list)
+
+    def environment(self) -> Path:
+        """The interpreter of an environment with all that the back end asks for."""
+        declared = self._hooks(Path()).build_system_requires
+        hooks = self._hooks(python_env.environment(declared))
+        with _explained():
+            extra = hooks.get_requires_for_build(self.distribution, self.settings)
+        return python_env.environment(declared | extra)
+
+    def build(self, python: Path) -> Path:
+        folder = files.fresh_folder(self.job.tree / self.distribution)
+        with _explained():
+            return Path(self._hooks(python).build(self.distribution, folder, self.settings))
+
+    def _hooks(self, python: Path) -> ProjectBuilder:
+        def run(
+            cmd: Sequence[str],
+            cwd: str | None = None,
+            extra_environ: Mapping[str, str] | None = None,
+        ) -> None:
+            path = f"{python.parent}{os.pathsep}{self.job.env['PATH']}"
+            env = {**self.job.env, **(extra_environ or {}), "PATH": path}
+            what = f"the {self.distribution} build"
+            self.output.append(process.run(cmd, cwd=self.job.source, env=env, what=what).output)
+
+        with _explained():
+            return ProjectBuilder(self.job.source, str(python), runner=run)
+
+
+def installed_versions(python: Path) -> dict[str, str]:
+    folders = [str(path) for path in python.parent.parent.glob("lib/*/site-packages")]
+    found = importlib.metadata.distributions(path=folders)
+    return dict(sorted((package.name, package.version) for package in found))
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except BuildBackendException as error:
+        if isinstance(error.exception, CrossdockError):
+            raise error.exception from None
+        raise CrossdockError(str(error)) from None
+    except BuildException as error:
+        raise CrossdockError(str(error)) from None

@@ -1,0 +1,20 @@
+"""An archive's contents from a plain CMake build."""
+
+from crossdock import activity, process
+from crossdock.builders.cmake_folder import cmake_folder
+from crossdock.builders.job import Built, Job
+from crossdock.toolchains import packaged
+
+
+def build(job: Job) -> Built:
+    row, cmake = job.plan.row, packaged.cmake()
+    defines = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_INSTALL_LIBDIR": "lib", **row.defines}
+    options = [f"-D{name}={value}" for name, value in defines.items()]
+    with cmake_folder(job, "cmake") as folder:
+        activity.step("configuring")
+        configure: process.Command = [cmake, "-S", job.source, "-B", folder.path, *options]
+        folder.output.append(process.run(configure, cwd=job.source, env=job.env).output)
+        activity.step("compiling")
+        process.run([cmake, "--build", folder.path], env=job.env, what="the build")
+    installed = folder.install(row.components.archive)
+    return Built(installed=installed, tools=packaged.versions("cmake", "ninja"))

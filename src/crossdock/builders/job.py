@@ -1,0 +1,57 @@
+"""What every builder is given, and what it gives back."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from crossdock import files
+from crossdock.plan import RowPlan
+from crossdock.toolchains import packaged
+from crossdock.toolchains.toolchain import Toolchain
+
+# All that a build sees of the user's environment, besides a row's `pass-env`.
+_ALWAYS_PASSED = ("SSL_CERT_FILE", "SSL_CERT_DIR", "TMPDIR")
+
+
+@dataclass(frozen=True)
+class Job:
+    plan: RowPlan
+    tree: Path  # kept between runs
+    source: Path  # the row's own copy of its source folder
+    env: Mapping[str, str]
+    toolchain_key: str  # changes when nothing compiled so far can be trusted
+    cmake_files_key: str  # changes when the project's CMake code does
+
+
+@dataclass(frozen=True)
+class Built:
+    wheels: tuple[Path, ...] = ()
+    sdist: Path | None = None
+    installed: Path | None = None  # the archive's contents
+    tools: Mapping[str, str] = field(default_factory=dict)
+
+
+class Builder(Protocol):
+    def __call__(self, job: Job) -> Built: ...
+
+
+def build_environment(plan: RowPlan, tree: Path, toolchain: Toolchain | None) -> dict[str, str]:
+    programs = files.fresh_folder(tree / "bin")
+    for program in (packaged.cmake(), packaged.ninja()):
+        (programs / program.name).symlink_to(program)
+    passed = (*_ALWAYS_PASSED, *plan.row.pass_env)
+    return {
+        "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
+        "HOME": str(files.fresh_folder(tree / "home")),
+        "LC_ALL": "C.UTF-8",
+        "TZ": "UTC",
+        "GIT_CEILING_DIRECTORIES": str(tree),
+        "CMAKE_EXECUTABLE": str(packaged.cmake()),
+        "CMAKE_GENERATOR": "Ninja",
+        "CMAKE_BUILD_PARALLEL_LEVEL": str(len(os.sched_getaffinity(0))),
+        **(toolchain.environment() if toolchain else {}),
+        **{name: os.environ[name] for name in passed if name in os.environ},
+        **plan.row.env,
+    }

@@ -1,0 +1,19 @@
+"""What needs no compiler: an sdist, or a wheel of pure Python."""
+
+from crossdock import activity
+from crossdock.builders.backend import Backend, installed_versions
+from crossdock.builders.job import Built, Job
+
+
+def build_sdist(job: Job) -> Built:
+    backend = Backend(job, "sdist")
+    python = backend.environment()
+    activity.step("packing the sdist")
+    return Built(sdist=backend.build(python), tools=installed_versions(python))
+
+
+def build_wheel(job: Job) -> Built:
+    backend = Backend(job, "wheel")
+    python = backend.environment()
+    activity.step("packing the wheel")
+    return Built(wheels=(backend.build(python),), tools=installed_versions(python))

@@ -1,0 +1,50 @@
+"""One program on one CPU model, attached to the user's terminal."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from crossdock import files, process
+from crossdock.audit.binary import read
+from crossdock.errors import InputError
+from crossdock.matrix.problems import unknown
+from crossdock.platforms import CPUS, PLATFORMS, Platform, host_platform
+from crossdock.smoke.runners import Runner, runner_for
+from crossdock.smoke.target_python import TargetPython
+from crossdock.toolchains.target_root import target_root
+
+
+def run_program(
+    model: str, words: Sequence[str], wheels: Sequence[Path] = (), packages: Sequence[str] = ()
+) -> int:
+    if not (cpu := CPUS.get(model.lower())):
+        raise InputError(unknown("CPU", model, CPUS))
+    platform = PLATFORMS[cpu.platform] if cpu.platform else host_platform()
+    root = target_root(platform, packages=packages)
+    runner = runner_for(cpu, platform, root)
+    with files.scratch_folder() as scratch:
+        python = TargetPython(scratch, root)
+        python.use(runner)
+        if wheels:
+            python.install(wheel.resolve() for wheel in wheels)
+        start = _start(words[0], python, runner, platform)
+        path = f"{python.bin}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+        return process.attach([*start, *words[1:]], os.environ | {"PATH": path})
+
+
+def _start(name: str, python: TargetPython, runner: Runner, platform: Platform) -> process.Command:
+    found = shutil.which(name, path=f"{python.bin}{os.pathsep}{python.root.path / 'usr/bin'}")
+    program = Path(found or name).absolute()
+    if not program.is_file():
+        raise InputError(f"there is no program {name}; give its path")
+    if not (binary := read(program)):
+        if program.parent == python.bin:
+            return [program]
+        raise InputError(f"{name} is not a binary; run a script through its interpreter")
+    if binary.machine != platform.machine:
+        found = binary.machine or binary.format
+        raise InputError(f"{name} is {found}, but that CPU is {platform.machine}; change --cpu")
+    if not os.access(program, os.X_OK):
+        raise InputError(f"{name} is not executable; run chmod +x on it")
+    return runner.command(program)

@@ -1,0 +1,62 @@
+"""How a target's program is started on a CPU model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from crossdock.manifest import Verified
+from crossdock.platforms import ANY, HOST, Cpu, Platform, host_platform
+from crossdock.toolchains import qemu
+from crossdock.toolchains.target_root import TargetRoot
+
+
+class Runner(Protocol):
+    @property
+    def how(self) -> Verified: ...
+
+    def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
+        """The words that start `program`, which is told that its name is `called`."""
+
+    def versions(self) -> Mapping[str, str]: ...
+
+
+@dataclass(frozen=True)
+class Native:
+    root: TargetRoot
+    how: Verified = "native"
+
+    def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
+        if not program.is_relative_to(self.root.path):
+            return [program]
+        # Debian's programs need Debian's libc, which may be newer than this machine's.
+        loader = next(self.root.path.glob("lib/*-linux-gnu/ld*.so.?"))
+        search = f"{loader.parent}:{self.root.path}/usr/lib/{loader.parent.name}"
+        return [loader, "--library-path", search, "--argv0", called or program, program]
+
+    def versions(self) -> Mapping[str, str]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Qemu:
+    root: TargetRoot
+    platform: Platform
+    cpu: Cpu
+    how: Verified = "emulated"
+
+    def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
+        emulator = qemu.program(self.platform.arch)
+        model = ("-cpu", self.cpu.qemu, "-L", self.root.path)
+        return [emulator, *model, "-0", called or program, program]
+
+    def versions(self) -> Mapping[str, str]:
+        return {"qemu": qemu.version()}
+
+
+def can_run(cpu: Cpu, platform: Platform) -> bool:
+    return cpu.name != HOST or platform in (ANY, host_platform())
+
+
+def runner_for(cpu: Cpu, platform: Platform, root: TargetRoot) -> Runner:
+    return Native(root) if cpu.name == HOST else Qemu(root, platform, cpu)
