@@ -1,0 +1,63 @@
+# yaml-language-server: $schema=docs/matrix.schema.json
+name: edgequant
+
+defaults:
+  source: native
+  version-file: VERSION
+  components: {wheel: wheel, archive: archive}
+  smoke:
+    archive: [bin/edgequant info, bin/edgequant selftest]
+    wheel: [python -m edgequant info, python -m edgequant selftest]
+
+groups:
+  - name: macOS/iOS
+    targets:
+      - id: macos-arm64-kleidiai
+        label: macOS Apple Silicon (arm64, KleidiAI enabled)
+        disabled:
+          reason: edgequant has no KleidiAI path; llama.cpp disables this row too
+          link: https://github.com/ggml-org/llama.cpp/pull/23780
+
+  - name: Linux
+    targets:
+      - id: ubuntu-x64
+        label: Ubuntu x64 (CPU)
+        platform: linux-x64
+        smoke:
+          cpus:
+            x86-64: "path: reference"
+            haswell: "path: avx2"
+            host:
+
+      - id: ubuntu-arm64
+        label: Ubuntu arm64 (CPU)
+        platform: linux-arm64
+        smoke:
+          cpus:
+            cortex-a53: "path: neon"
+            cortex-a76: "path: neon-dotprod"
+            host:
+
+      - id: ubuntu-riscv64-spacemit
+        label: Ubuntu riscv64 (SpacemiT and other RISC-V boards)
+        platform: linux-riscv64
+        smoke:
+          cpus:
+            rv64gc: "path: reference"
+            rvv-128: ["path: rvv", "vlen: 128"]
+            rvv-256: ["path: rvv", "vlen: 256"]
+            rvv-1024: ["path: rvv", "vlen: 1024"]
+
+  - name: openEuler
+    disabled:
+      reason: edgequant has no Ascend back end; llama.cpp disables this group too
+      link: https://github.com/ggml-org/llama.cpp/pull/23705
+    targets:
+      - {id: openeuler-x86, label: openEuler x86 (310p), platform: linux-x64}
+      - {id: openeuler-x86-aclgraph, label: "openEuler x86 (910b, ACL Graph)", platform: linux-x64}
+      - {id: openeuler-aarch64, label: openEuler aarch64 (310p), platform: linux-arm64}
+      - {id: openeuler-aarch64-aclgraph, label: "openEuler aarch64 (910b, ACL Graph)", platform: linux-arm64}
+
+  - name: Source
+    targets:
+      - {id: sdist, label: Source distribution, platform: any, artifacts: sdist}

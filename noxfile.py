@@ -1,0 +1,67 @@
+# /// script
+# requires-python = ">=3.11"
+# dependencies = [
+#     "auditwheel>=6.8,<7",
+#     "build>=1.3",
+#     "cmake==4.5.2",
+#     "filelock>=3.16",
+#     "github3.py>=4.0.1,<5",
+#     "jinja2>=3.1.6",
+#     "lief>=1.0,<2",
+#     "ninja==1.13.2",
+#     "nox>=2025.10.14",
+#     "packaging>=25",
+#     "platformdirs>=4",
+#     "pydantic>=2.11,<3",
+#     "pyelftools>=0.32",
+#     "pyyaml>=6",
+#     "rich>=14",
+#     "tenacity>=9",
+#     "twine>=7,<8",
+#     "typer>=0.20",
+#     "uv>=0.9",
+#     "ziglang==0.17.1",
+# ]
+# ///
+"""The release sessions come from matrix.yaml. `nox -l` lists everything."""
+
+import sys
+from pathlib import Path
+
+import nox
+
+sys.path.insert(0, str(Path(__file__).parent / "src"))
+
+from crossdock import sessions
+
+nox.options.default_venv_backend = "uv"
+nox.options.reuse_venv = "yes"
+nox.options.error_on_external_run = True
+
+sessions.register("matrix.yaml")
+
+
+def _install(session: nox.Session, *groups: str) -> None:
+    project = nox.project.load_toml("pyproject.toml")
+    session.install("--editable", ".", *nox.project.dependency_groups(project, *groups))
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Check format, style, types and the direction of imports."""
+    _install(session, "lint", "test")
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("mypy")
+    session.run("lint-imports")
+    folders = ("native", "src", "tests", "examples", "benchmarks")
+    sources = [path for folder in folders for path in Path(folder).rglob("*.[ch]")]
+    ours = [path for path in sources if "build" not in path.parts]
+    session.run("clang-format", "--dry-run", "--Werror", *ours, log=False)
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run every test. Arguments after `--` go to pytest."""
+    _install(session, "test")
+    session.run("pytest", "--numprocesses=auto", "--dist=loadfile", *session.posargs)

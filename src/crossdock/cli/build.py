@@ -1,0 +1,21 @@
+import typer
+
+from crossdock.cli import closing, options
+
+
+def command(
+    context: typer.Context,
+    only: options.Only = None,
+    tag: options.Tag = None,
+    out: options.Out = None,
+    no_cache: options.NoCache = False,
+    matrix: options.Matrix = options.DEFAULT_MATRIX,
+) -> None:
+    """Build and audit rows without running them."""
+    from crossdock import pipeline
+    from crossdock.plan import make_plan
+
+    plan = make_plan(matrix, tag, out)
+    closing.report(
+        context, pipeline.release(plan, options.row_ids(only), use_cache=not no_cache, run=False)
+    )

@@ -1,0 +1,26 @@
+import shutil
+
+import typer
+
+
+def command() -> None:
+    """Show what this machine can build and run, and what is missing."""
+    from crossdock.cache import store
+    from crossdock.platforms import CPUS, PLATFORMS, host_platform
+    from crossdock.toolchains import debian, packaged, target_root
+
+    print(f"machine: {host_platform().name}\ncache: {store.root()}")
+    for name, version in packaged.versions("ziglang", "cmake", "ninja", "uv").items():
+        print(f"{name}: {version}")
+    missing = [name for name in ("git", *debian.HOST_PROGRAMS) if not shutil.which(name)]
+    for platform in PLATFORMS.values():
+        if platform.cpus:
+            pythons = ", ".join(target_root.python_versions(platform))
+            print(f"\n{platform.name}: glibc {platform.oldest_glibc} or later; Python {pythons}")
+            for cpu in CPUS.values():
+                if (cpu.platform or host_platform().name) == platform.name:
+                    print(f"  {cpu.name:14} {cpu.summary}")
+    if missing:
+        print(f"\nmissing: {', '.join(missing)}; crossdock needs Debian 12, Ubuntu 24.04 or later")
+        raise typer.Exit(1)
+    print("\nNothing is missing. Emulators and target Pythons are fetched on first use.")

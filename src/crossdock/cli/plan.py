@@ -1,0 +1,60 @@
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crossdock.cli import options
+
+if TYPE_CHECKING:
+    from crossdock.plan import Plan, RowPlan
+
+
+def command(
+    as_json: Annotated[bool, typer.Option("--json", help="Print it for a program.")] = False,
+    tag: options.Tag = None,
+    out: options.Out = None,
+    matrix: options.Matrix = options.DEFAULT_MATRIX,
+) -> None:
+    """Check the matrix, and show the tag, the rows and their file names."""
+    from crossdock.plan import make_plan
+
+    plan = make_plan(matrix, tag, out)
+    print(json.dumps(_as_data(plan), indent=2) if as_json else _as_text(plan))
+
+
+def _as_data(plan: "Plan") -> dict[str, object]:
+    return {
+        "name": plan.matrix.name,
+        "tag": plan.tag,
+        "version": plan.version,
+        "commit": plan.identity.commit,
+        "dirty": plan.identity.dirty,
+        "rows": [_row_data(row) for row in plan.rows],
+    }
+
+
+def _row_data(row: "RowPlan") -> dict[str, object]:
+    return {
+        "id": row.id,
+        "label": row.row.label or row.id,
+        "group": row.group,
+        "platform": row.row.platform,
+        "disabled": row.disabled and row.disabled.model_dump(),
+        "files": row.file_names,
+        "cpus": list(row.cpus) if row.wheels or row.archive else [],
+    }
+
+
+def _as_text(plan: "Plan") -> str:
+    lines = [f"{plan.matrix.name} {plan.tag}" + f", version {plan.version}" * bool(plan.version)]
+    group = None
+    for row in plan.rows:
+        if row.group != group:
+            group = row.group
+            lines += ["", group]
+        if row.disabled:
+            lines.append(f"  {row.id}: disabled: {row.disabled.reason}")
+            continue
+        runs = f": runs on {', '.join(row.cpus)}" if row.wheels or row.archive else ""
+        lines += [f"  {row.id}{runs}", *(f"    {name}" for name in row.file_names)]
+    return "\n".join(lines)

@@ -1,0 +1,21 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    words: Annotated[list[str], typer.Argument(metavar="-- PROGRAM [ARGUMENTS]...")],
+    cpu: Annotated[str, typer.Option(metavar="MODEL", help="`crossdock doctor` lists them.")],
+    install: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="WHEEL", exists=True, dir_okay=False, help="Install a wheel first."),
+    ] = None,
+    package: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Add a Debian package to the target.")
+    ] = None,
+) -> None:
+    """Run a foreign program on a CPU model. `python` is the target's own."""
+    from crossdock.smoke.interactive import run_program
+
+    raise typer.Exit(run_program(cpu, words, install or [], package or []))

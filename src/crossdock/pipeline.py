@@ -1,0 +1,74 @@
+"""The stages of a release. The CLI and the nox sessions are thin callers of these."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from crossdock import output
+from crossdock.building import build_row
+from crossdock.errors import InputError
+from crossdock.manifest import Manifest, TargetResult
+from crossdock.plan import Plan, RowPlan
+from crossdock.scheduler import Finished, run_rows
+from crossdock.smoke.checks import smoke_row
+from crossdock.workspace import open_workspace
+
+
+@dataclass(frozen=True)
+class Outcome:
+    folder: Path
+    manifest: Manifest
+    rows: dict[str, Finished]  # those that this run worked on
+
+    @property
+    def passed(self) -> bool:
+        return all(row.result.status == "built" for row in self.rows.values())
+
+
+def release(
+    plan: Plan, only: Collection[str] | None = None, *, use_cache: bool = True, run: bool = True
+) -> Outcome:
+    """Build, audit and, unless `run` is false, smoke-test the rows; then write the output."""
+    rows = plan.select(only)
+    with open_workspace(plan) as workspace:
+
+        def work(row: RowPlan) -> TargetResult:
+            built = build_row(plan, row, workspace, fresh=not use_cache)
+            source = workspace.source / row.row.source
+            return smoke_row(row, built, workspace.products(row.id), source) if run else built
+
+        finished = run_rows(rows, workspace, work)
+        results = {name: (row.result, workspace.products(name)) for name, row in finished.items()}
+        empty = plan.empty_manifest(workspace.source_digest)
+        folder, manifest = output.add_results(plan.out, plan.root, empty, results)
+    return Outcome(folder, manifest, finished)
+
+
+def smoke(plan: Plan, only: Collection[str] | None = None) -> Outcome:
+    """Run files that are already in the output folder, and record the checks there."""
+    rows = plan.select(only)
+    with open_workspace(plan) as workspace:
+        found = output.find_release(plan.out, plan.empty_manifest(workspace.source_digest))
+        if not found:
+            raise InputError(f"{plan.out} has no build of this source; run `crossdock build` first")
+        folder, manifest = found
+        if only is None:
+            rows = [row for row in rows if manifest.targets[row.id].files] or rows
+        for row in rows:
+            target = manifest.targets[row.id]
+            if not target.files or not output.is_intact(target, folder):
+                raise InputError(
+                    f"{row.id}'s files in {folder} are missing or changed; "
+                    f"run `crossdock build --only {row.id}` first"
+                )
+
+        def work(row: RowPlan) -> TargetResult:
+            source = workspace.source / row.row.source
+            return smoke_row(row, manifest.targets[row.id], folder, source)
+
+        finished = run_rows(rows, workspace, work)
+        # A row that could not even start, for want of a tool, keeps its earlier record.
+        checked = {name: row.result for name, row in finished.items() if row.result.files}
+        manifest = manifest.model_copy(update={"targets": manifest.targets | checked})
+        output.write_release(folder, plan.root, manifest, dict.fromkeys(manifest.targets, folder))
+    return Outcome(folder, manifest, finished)

@@ -1,0 +1,86 @@
+"""Throw-away projects, and crossdock run on them as a user would."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+REPOSITORY = Path(__file__).parents[2]
+FIXTURES = REPOSITORY / "tests/fixtures"
+CROSSDOCK = (sys.executable, "-m", "crossdock")
+
+
+def shell(*command, cwd=None, env=None, expect=0):
+    """The command's output, both streams together. `expect=None` takes any exit status."""
+    done = subprocess.run(
+        [str(word) for word in command],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert expect in (None, done.returncode), f"exit status {done.returncode}\n{done.stdout}"
+    return done.stdout
+
+
+@dataclass
+class Project:
+    root: Path
+
+    @classmethod
+    def create(cls, root, fixture="summer", history=True):
+        shutil.copytree(FIXTURES / fixture, root)
+        project = cls(root)
+        if history:
+            project.git("init", "--initial-branch=main")
+            project.commit("Start")
+        return project
+
+    def git(self, *arguments):
+        return shell("git", *arguments, cwd=self.root).strip()
+
+    def commit(self, message="Change"):
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "--message", message)
+        return self.git("rev-parse", "HEAD")
+
+    def write(self, name, text):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_text(text)
+
+    def replace(self, name, old, new):
+        text = (self.root / name).read_text()
+        assert old in text
+        self.write(name, text.replace(old, new))
+
+    def set_rows(self, *rows):
+        """Keep the matrix's defaults, and give it these rows."""
+        head = (self.root / "matrix.yaml").read_text().partition("    targets:\n")[0]
+        self.write("matrix.yaml", head + "    targets:\n" + "".join(f"      - {r}\n" for r in rows))
+
+    def crossdock(self, *arguments, expect=0, env=None):
+        output = shell(*CROSSDOCK, *arguments, cwd=self.root, env=env, expect=expect)
+        assert "a bug in crossdock" not in output
+        assert "crossdock/cli/" not in output, "a traceback"
+        return output
+
+    def start(self, *arguments, env=None):
+        return subprocess.Popen(
+            [*CROSSDOCK, *arguments],
+            cwd=self.root,
+            env=os.environ | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    def manifest(self, tag="b1"):
+        return json.loads((self.root / "dist" / tag / "manifest.json").read_text())
+
+
+def contents(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
