@@ -18,7 +18,8 @@ from crossdock.manifest import AssetKind, TargetResult
 from crossdock.plan import UNKNOWN_VERSION, Plan, RowPlan
 from crossdock.platforms import ANY
 from crossdock.source import staging
-from crossdock.toolchains import packaged, zig
+from crossdock.toolchains import packaged, sdks
+from crossdock.toolchains.selection import toolchain_for
 from crossdock.workspace import Workspace
 
 _CMAKE_FILE = re.compile(r"(CMakeLists\.txt|\.cmake|pyproject\.toml)$")
@@ -58,13 +59,12 @@ def _prepare(
     rewritten = {str(version_file): f"{row.version}\n"} if settings.version_file else {}
     # Each row has its own copy, because some builds write into their source.
     staging.sync(workspace.source, workspace.listing, tree / "source", rewritten)
-    toolchain = None
-    if row.platform is not ANY:
-        folder = files.fresh_folder(tree / "toolchain")
-        toolchain = zig.write_toolchain(row.platform, row.glibc, folder, tree)
+    toolchain = toolchain_for(row, tree)
     env = build_environment(row, tree, toolchain)
-    toolchain_files = [files.sha256(path) for path in sorted(tree.glob("toolchain/*"))]
-    tools = dict(toolchain.versions) if toolchain else {}
+    toolchain_files = [
+        files.sha256(path) for path in files.walk(tree / "toolchain") if path.is_file()
+    ]
+    tools = dict(toolchain.versions)
     job = Job(
         row,
         tree,
@@ -75,7 +75,10 @@ def _prepare(
             tools,
             packaged.cmake(),
             settings.source,
-            {name: env.get(name) for name in (*settings.env, *settings.pass_env)},
+            {
+                name: env.get(name)
+                for name in (*settings.env, *settings.pass_env, *sdks.required_by(settings))
+            },
         ),
         cmake_files_key=digest(
             {k: v for k, v in workspace.listing.items() if _CMAKE_FILE.search(k)}

@@ -11,6 +11,7 @@ from crossdock.manifest import Manifest, TargetResult
 from crossdock.plan import Plan, RowPlan
 from crossdock.scheduler import Finished, run_rows
 from crossdock.smoke.checks import smoke_row
+from crossdock.toolchains import sdks
 from crossdock.workspace import open_workspace
 
 
@@ -30,6 +31,7 @@ def release(
 ) -> Outcome:
     """Build, audit and, unless `run` is false, smoke-test the rows; then write the output."""
     rows = plan.select(only)
+    _require_sdks(rows)
     with open_workspace(plan) as workspace:
 
         def work(row: RowPlan) -> TargetResult:
@@ -42,6 +44,13 @@ def release(
         empty = plan.empty_manifest(workspace.source_digest)
         folder, manifest = output.add_results(plan.out, plan.root, empty, results)
     return Outcome(folder, manifest, finished)
+
+
+def _require_sdks(rows: Collection[RowPlan]) -> None:
+    lines = [f"{row.id}: {reason}" for row in rows for reason in sdks.missing(row.row)]
+    if lines:
+        advice = "Set each variable to its SDK's folder, or leave the row out with --only."
+        raise InputError("\n".join(["an SDK is missing", *lines, advice]))
 
 
 def smoke(plan: Plan, only: Collection[str] | None = None) -> Outcome:

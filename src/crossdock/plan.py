@@ -39,12 +39,14 @@ class RowPlan:
         return PLATFORMS[self.row.platform or ANY.name]
 
     @property
-    def glibc(self) -> str:
-        return self.row.glibc or self.platform.oldest_glibc
+    def os_floor(self) -> str:
+        """The oldest system that the artifacts claim; on Linux, a glibc version."""
+        glibc = self.row.glibc if self.platform.family == "linux" else None
+        return glibc or self.platform.oldest_os
 
     @property
     def wheel_platform(self) -> str:
-        return self.platform.wheel_tag(self.glibc)
+        return self.platform.wheel_tag(self.os_floor)
 
     @property
     def wheels(self) -> tuple[str, ...]:

@@ -28,8 +28,8 @@ def findings(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
     if foreign := _other_libc(binary):
         yield f"is linked against another C library than glibc ({foreign})"
         return
-    policy = _policy(plan.platform.arch, plan.glibc)
-    yield from _too_new_symbols(binary, plan.glibc, policy)
+    policy = _policy(plan.platform.arch, plan.os_floor)
+    yield from _too_new_symbols(binary, plan.os_floor, policy)
     folders = []
     for rpath in binary.rpaths:
         folder = Path(_ORIGIN.sub(lambda _: str(binary.path.parent), rpath, count=1)).resolve()

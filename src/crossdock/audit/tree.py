@@ -10,7 +10,17 @@ from crossdock.assets.licence import is_licence
 from crossdock.audit import elf
 from crossdock.audit.binary import Binary
 from crossdock.plan import RowPlan
-from crossdock.platforms import ANY
+
+
+def _no_machine_code(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
+    yield "is machine code, but the row's platform is 'any'"
+
+
+# What a binary must satisfy, by platform family.
+_RULES = {
+    "any": _no_machine_code,
+    "linux": elf.findings,
+}
 
 
 def findings(
@@ -20,10 +30,8 @@ def findings(
     members = files.walk(tree)
     for binary in binaries:
         name = binary.path.relative_to(tree)
-        if plan.platform is ANY:
-            yield f"{name} is machine code, but the row's platform is 'any'"
-        else:
-            yield from (f"{name} {finding}" for finding in elf.findings(binary, tree, plan))
+        rules = _RULES[plan.platform.family]
+        yield from (f"{name} {finding}" for finding in rules(binary, tree, plan))
     for path in members:
         if finding := _finding(path, tree, path in programs, build_paths):
             yield f"{path.relative_to(tree)} {finding}"

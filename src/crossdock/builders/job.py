@@ -8,7 +8,7 @@ from typing import Protocol
 
 from crossdock import files
 from crossdock.plan import RowPlan
-from crossdock.toolchains import packaged
+from crossdock.toolchains import packaged, sdks
 from crossdock.toolchains.toolchain import Toolchain
 
 # All that a build sees of the user's environment, besides a row's `pass-env`.
@@ -37,7 +37,7 @@ class Builder(Protocol):
     def __call__(self, job: Job) -> Built: ...
 
 
-def build_environment(plan: RowPlan, tree: Path, toolchain: Toolchain | None) -> dict[str, str]:
+def build_environment(plan: RowPlan, tree: Path, toolchain: Toolchain) -> dict[str, str]:
     programs = files.fresh_folder(tree / "bin")
     for program in (packaged.cmake(), packaged.ninja()):
         (programs / program.name).symlink_to(program)
@@ -51,7 +51,8 @@ def build_environment(plan: RowPlan, tree: Path, toolchain: Toolchain | None) ->
         "CMAKE_EXECUTABLE": str(packaged.cmake()),
         "CMAKE_GENERATOR": "Ninja",
         "CMAKE_BUILD_PARALLEL_LEVEL": str(len(os.sched_getaffinity(0))),
-        **(toolchain.environment() if toolchain else {}),
+        **toolchain.environment(),
+        **sdks.environment(plan.row),
         **{name: os.environ[name] for name in passed if name in os.environ},
         **plan.row.env,
     }

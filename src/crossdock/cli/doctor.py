@@ -16,7 +16,7 @@ def command() -> None:
     for platform in PLATFORMS.values():
         if platform.cpus:
             pythons = ", ".join(target_root.python_versions(platform))
-            print(f"\n{platform.name}: glibc {platform.oldest_glibc} or later; Python {pythons}")
+            print(f"\n{platform.name}: glibc {platform.oldest_os} or later; Python {pythons}")
             for cpu in CPUS.values():
                 if (cpu.platform or host_platform().name) == platform.name:
                     print(f"  {cpu.name:14} {cpu.summary}")

@@ -160,6 +160,16 @@ class Settings(Section):
     python: Several[PythonVersion] = Field(
         default=("3.13",), min_length=1, description="The Pythons that the wheel is tested in."
     )
+    toolchain: Text = Field(
+        default="zig",
+        description="`zig`, `host` for this machine's own compiler, or a CMake toolchain file: "
+        "a path from the matrix's folder, or one that starts with an SDK's `$VARIABLE`.",
+    )
+    sdks: Several[Variable] = Field(
+        default=(),
+        description="Variables that must each name an SDK's folder. They are checked before "
+        "anything is built, and the build sees them.",
+    )
     defines: dict[Variable, Raw] = Field(
         default={}, description="CMake variables. One that the project never reads fails the row."
     )

@@ -11,6 +11,7 @@ class Cpu:
     platform: str | None  # None: whichever platform this machine is
     summary: str
     qemu: str = ""
+    runner: str = "qemu"
 
 
 def _rvv(vlen: int) -> Cpu:
@@ -25,7 +26,12 @@ def _rvv(vlen: int) -> Cpu:
 CPUS = {
     cpu.name: cpu
     for cpu in (
-        Cpu(HOST, None, "this machine, not emulated; left out where it is another platform"),
+        Cpu(
+            HOST,
+            None,
+            "this machine, not emulated; left out where it is another platform",
+            runner="native",
+        ),
         Cpu("x86-64", "linux-x64", "the first x86-64: SSE2", "qemu64,-pni,-cx16,-lahf-lm"),
         Cpu("nehalem", "linux-x64", "x86-64-v2: SSE4.2, no AVX", "Nehalem,check=off"),
         Cpu("haswell", "linux-x64", "x86-64-v3: AVX2, FMA, F16C", "Haswell-v4,check=off"),

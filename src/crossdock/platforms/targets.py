@@ -2,6 +2,7 @@
 
 import platform
 from dataclasses import dataclass
+from functools import partial
 
 from crossdock.errors import ToolError
 
@@ -9,48 +10,53 @@ from crossdock.errors import ToolError
 @dataclass(frozen=True)
 class Platform:
     name: str
+    family: str = "any"  # picks the default toolchain and the audit's rules
     system: str = ""  # CMAKE_SYSTEM_NAME
-    arch: str = ""  # as in triples, wheel tags and QEMU's program names
+    arch: str = ""  # as in triples and QEMU's program names
     machine: str = ""  # as an audited binary reports it
     debian_arch: str = ""
-    oldest_glibc: str = ""
+    oldest_os: str = ""  # the lowest floor that a row may claim; on Linux, a glibc version
+    wheel_template: str = "any"
     compiler_flags: tuple[str, ...] = ()
     cpus: tuple[str, ...] = ()  # smoke-tested by default; the first is the baseline
 
-    def wheel_tag(self, glibc: str) -> str:
-        return f"manylinux_{glibc.replace('.', '_')}_{self.arch}" if self.arch else "any"
+    def wheel_tag(self, os_floor: str) -> str:
+        return self.wheel_template.format(floor=os_floor.replace(".", "_"), arch=self.arch)
 
 
 ANY = Platform("any")
 
+_linux = partial(
+    Platform,
+    family="linux",
+    system="Linux",
+    oldest_os="2.17",
+    wheel_template="manylinux_{floor}_{arch}",
+)
+
 PLATFORMS = {
     target.name: target
     for target in (
-        Platform(
+        _linux(
             "linux-x64",
-            system="Linux",
             arch="x86_64",
             machine="X86_64",
             debian_arch="amd64",
-            oldest_glibc="2.17",
             cpus=("x86-64", "haswell", "host"),
         ),
-        Platform(
+        _linux(
             "linux-arm64",
-            system="Linux",
             arch="aarch64",
             machine="AARCH64",
             debian_arch="arm64",
-            oldest_glibc="2.17",
             cpus=("cortex-a53", "cortex-a76", "host"),
         ),
-        Platform(
+        _linux(
             "linux-riscv64",
-            system="Linux",
             arch="riscv64",
             machine="RISCV",
             debian_arch="riscv64",
-            oldest_glibc="2.31",
+            oldest_os="2.31",
             compiler_flags=("-march=rv64gc", "-mabi=lp64d"),
             cpus=("rv64gc", "rvv-256"),
         ),

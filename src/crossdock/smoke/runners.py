@@ -1,6 +1,6 @@
 """How a target's program is started on a CPU model."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -24,6 +24,8 @@ class Runner(Protocol):
 @dataclass(frozen=True)
 class Native:
     root: TargetRoot
+    platform: Platform
+    cpu: Cpu
     how: Verified = "native"
 
     def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
@@ -54,9 +56,15 @@ class Qemu:
         return {"qemu": qemu.version()}
 
 
+_RUNNERS: dict[str, Callable[[TargetRoot, Platform, Cpu], Runner]] = {
+    "native": Native,
+    "qemu": Qemu,
+}
+
+
 def can_run(cpu: Cpu, platform: Platform) -> bool:
     return cpu.name != HOST or platform in (ANY, host_platform())
 
 
 def runner_for(cpu: Cpu, platform: Platform, root: TargetRoot) -> Runner:
-    return Native(root) if cpu.name == HOST else Qemu(root, platform, cpu)
+    return _RUNNERS[cpu.runner](root, platform, cpu)

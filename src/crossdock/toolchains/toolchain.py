@@ -1,16 +1,16 @@
 """What a builder needs to know of a compiler."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Toolchain:
-    cmake_file: Path
-    programs: Mapping[str, Path]  # by their usual variables: CC, CXX, AR
-    versions: Mapping[str, str]
+    cmake_file: Path | None = None
+    env: Mapping[str, str] = field(default_factory=dict)  # CC, CXX and the like
+    versions: Mapping[str, str] = field(default_factory=dict)
 
     def environment(self) -> dict[str, str]:
-        paths = {"CMAKE_TOOLCHAIN_FILE": self.cmake_file, **self.programs}
-        return {name: str(path) for name, path in paths.items()}
+        file = {"CMAKE_TOOLCHAIN_FILE": str(self.cmake_file)} if self.cmake_file else {}
+        return {**file, **self.env}

@@ -43,7 +43,8 @@ def write_toolchain(platform: Platform, glibc: str, folder: Path, build_tree: Pa
     }
     cmake_file = folder / "toolchain.cmake"
     cmake_file.write_text(_cmake_text(platform, root))
-    return Toolchain(cmake_file, programs, packaged.versions("ziglang"))
+    env = {name: str(path) for name, path in programs.items()}
+    return Toolchain(cmake_file, env, packaged.versions("ziglang"))
 
 
 def _write_linker(path: Path, target: str) -> Path:

@@ -1,0 +1,57 @@
+"""The toolchain that a row asks for."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from crossdock import files, process
+from crossdock.errors import ToolError
+from crossdock.plan import RowPlan
+from crossdock.platforms import ANY, host_platform
+from crossdock.toolchains import sdks, zig
+from crossdock.toolchains.toolchain import Toolchain
+
+# Each is given the row, an empty folder for its own files, and the row's build tree.
+Maker = Callable[[RowPlan, Path, Path], Toolchain]
+
+
+def _zig_for_linux(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
+    return zig.write_toolchain(row.platform, row.os_floor, folder, tree)
+
+
+def _host(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
+    if row.platform is not host_platform():
+        advice = "use 'toolchain: zig' or a toolchain file"
+        raise ToolError(f"this machine's compiler cannot build {row.platform.name}; {advice}")
+    compiler = row.row.env.get("CC") or os.environ.get("CC") or "cc"
+    if not shutil.which(compiler):
+        raise ToolError(f"there is no {compiler} on PATH; install it, or use 'toolchain: zig'")
+    env = {name: os.environ[name] for name in ("CC", "CXX") if os.environ.get(name)}
+    env |= dict.fromkeys(("CFLAGS", "CXXFLAGS"), f'-ffile-prefix-map="{tree}"=.')
+    version = process.query([compiler, "--version"]).partition("\n")[0]
+    return Toolchain(env=env, versions={"cc": version})
+
+
+def _from_file(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
+    path = sdks.toolchain_file(row.row, tree / "source")
+    if not path.is_file():
+        advice = f"write {', '.join(_NAMED)}, zig or the path of a CMake toolchain file"
+        raise ToolError(f"there is no toolchain {row.row.toolchain}; {advice}")
+    return Toolchain(path, versions={path.name: f"sha256:{files.sha256(path)}"})
+
+
+_ZIG_BY_FAMILY: dict[str, Maker] = {
+    "linux": _zig_for_linux,
+}
+_NAMED: dict[str, Maker] = {
+    "host": _host,
+}
+
+
+def toolchain_for(row: RowPlan, tree: Path) -> Toolchain:
+    if row.platform is ANY:
+        return Toolchain()
+    name = row.row.toolchain.lower()
+    make = _ZIG_BY_FAMILY[row.platform.family] if name == "zig" else _NAMED.get(name, _from_file)
+    return make(row, files.fresh_folder(tree / "toolchain"), tree)
