@@ -18,7 +18,10 @@ from crossdock.source.project import Project, read_version_file
 
 # Stands in a file name for a version that only the project's build can work out.
 UNKNOWN_VERSION = "{version}"
-_NAMING_KEYS = ("artifacts", "source", "platform", "glibc", "python", "disabled", "archive-name")
+_NAMING_KEYS = (
+    *("artifacts", "source", "platform", "glibc", "min-os"),
+    *("python", "disabled", "archive-name"),
+)
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,8 @@ class RowPlan:
     @property
     def os_floor(self) -> str:
         """The oldest system that the artifacts claim; on Linux, a glibc version."""
-        glibc = self.row.glibc if self.platform.family == "linux" else None
-        return glibc or self.platform.oldest_os
+        claimed = self.row.glibc if self.platform.family == "linux" else self.row.min_os
+        return claimed or self.platform.oldest_os
 
     @property
     def wheel_platform(self) -> str:

@@ -37,13 +37,10 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
             yield entry.line, f"'{row.id}' has no binaries to archive; set 'artifacts: [sdist]'"
         return
     yield from _foreign_cpus(entry, platform)
-    if (
-        platform.family == "linux"
-        and row.glibc
-        and Version(row.glibc) < Version(platform.oldest_os)
-    ):
+    key, floor = ("glibc", row.glibc) if platform.family == "linux" else ("min-os", row.min_os)
+    if floor and Version(floor) < Version(platform.oldest_os):
         advice = f"write {platform.oldest_os} or later"
-        yield entry.line_of("glibc"), f"glibc {row.glibc} is too old for {platform.name}; {advice}"
+        yield entry.line_of(key), f"{key} {floor} is too old for {platform.name}; {advice}"
     expects = row.smoke.expect or any(row.smoke.cpus.values())
     if expects and not (row.smoke.archive or row.smoke.wheel):
         yield entry.line_of("smoke"), "output is expected of no command; add 'archive' or 'wheel'"

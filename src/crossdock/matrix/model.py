@@ -29,6 +29,7 @@ CpuName = Annotated[str, choice("CPU", CPUS), listed(CPUS)]
 PlatformName = Annotated[str, choice("platform", PLATFORMS), listed(PLATFORMS)]
 PythonVersion = Annotated[Text, matching(r"3\.\d{1,2}", "write a version such as 3.13")]
 GlibcVersion = Annotated[Text, matching(r"2\.\d{1,2}", "write a version such as 2.28")]
+OsVersion = Annotated[Text, matching(r"\d{1,3}(\.\d{1,2})?", "write a version such as 13.0 or 24")]
 DebianPackage = Annotated[Text, matching(r"[a-z0-9][a-z0-9+.-]+", "give a Debian package's name")]
 AssetName = Annotated[
     Text,
@@ -156,6 +157,11 @@ class Settings(Section):
     )
     glibc: GlibcVersion | None = Field(
         default=None, description="The oldest glibc to run on. Default: the platform's oldest."
+    )
+    min_os: OsVersion | None = Field(
+        default=None,
+        description="The oldest system to run on, where that is not Linux: a version of macOS or "
+        "iOS, or an Android API level. Default: the platform's oldest.",
     )
     python: Several[PythonVersion] = Field(
         default=("3.13",), min_length=1, description="The Pythons that the wheel is tested in."
