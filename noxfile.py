@@ -12,6 +12,7 @@
 #     "nox>=2025.10.14",
 #     "packaging>=25",
 #     "platformdirs>=4",
+#     "py-rattler>=0.30,<0.31; sys_platform == 'linux'",
 #     "pydantic>=2.11,<3",
 #     "pyelftools>=0.32",
 #     "pyyaml>=6",

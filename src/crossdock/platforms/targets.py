@@ -13,12 +13,17 @@ class Platform:
     family: str = "any"  # picks the default toolchain and the audit's rules
     system: str = ""  # CMAKE_SYSTEM_NAME
     arch: str = ""  # as in triples and QEMU's program names
+    own_arch: str = ""  # the system's own word for it, where that differs
     machine: str = ""  # as an audited binary reports it
     debian_arch: str = ""
     oldest_os: str = ""  # the lowest floor that a row may claim; on Linux, a glibc version
     wheel_template: str = "any"
     compiler_flags: tuple[str, ...] = ()
     cpus: tuple[str, ...] = ()  # smoke-tested by default; the first is the baseline
+
+    @property
+    def processor(self) -> str:
+        return self.own_arch or self.arch
 
     def wheel_tag(self, os_floor: str) -> str:
         return self.wheel_template.format(floor=os_floor.replace(".", "_"), arch=self.arch)
@@ -67,6 +72,6 @@ PLATFORMS = {
 
 def host_platform() -> Platform:
     for target in PLATFORMS.values():
-        if (target.system, target.arch) == (platform.system(), platform.machine()):
+        if (target.system, target.processor) == (platform.system(), platform.machine()):
             return target
     raise ToolError(f"crossdock builds on Linux, not on {platform.system()} {platform.machine()}")

@@ -33,17 +33,17 @@ __attribute__((destructor)) static void finalize(void) {
 
 def c_runtime(target: str) -> Path:
     """The sysroot for a zig target such as `aarch64-linux-gnu.2.17`."""
-    return store.provide(_name("c", target), f"the C runtime for {target}", _Zig(target).fill_c)
+    return store.provide(entry_name("c", target), f"the C runtime for {target}", Zig(target).fill_c)
 
 
 def cxx_runtime(target: str) -> Path:
     what = f"the C++ runtime for {target}"
-    return store.provide(_name("c++", target), what, _Zig(target).fill_cxx)
+    return store.provide(entry_name("c++", target), what, Zig(target).fill_cxx)
 
 
 def cxx_runtime_path(target: str) -> Path:
     """Where the C++ runtime will be. It takes most of a minute, so only a C++ link makes it."""
-    return store.tools() / _name("c++", target)
+    return store.tools() / entry_name("c++", target)
 
 
 def header_flags(sysroot: Path) -> list[str]:
@@ -57,13 +57,16 @@ def header_flags(sysroot: Path) -> list[str]:
     return flags
 
 
-def _name(language: str, target: str) -> str:
+def entry_name(language: str, target: str) -> str:
     return f"{language}-{target}-zig{packaged.versions('ziglang')['ziglang']}-{_LAYOUT}"
 
 
-class _Zig:
+class Zig:
+    """`zig cc` for one target, run with a cache that is thrown away."""
+
     def __init__(self, target: str) -> None:
         self.target = target
+        self.env: dict[str, str] = {}
 
     def fill_c(self, sysroot: Path) -> None:
         lib = files.fresh_folder(sysroot / "usr/lib")
@@ -109,7 +112,7 @@ class _Zig:
         cache = str(scratch / "cache")
         env = {"PATH": os.defpath, "ZIG_GLOBAL_CACHE_DIR": cache, "ZIG_LOCAL_CACHE_DIR": cache}
         command: process.Command = [packaged.zig(), driver, "-target", self.target, "-O2", "-g0"]
-        env["ZIG_VERBOSE_LINK"] = "1"
+        env |= {"ZIG_VERBOSE_LINK": "1", **self.env}
         output = process.run([*command, "-s", *arguments], cwd=scratch, env=env).output
         return shlex.split(output.splitlines()[-1]) if output else []
 

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import crossdock
@@ -15,15 +16,30 @@ from crossdock.toolchains.toolchain import Toolchain
 def write_toolchain(platform: Platform, glibc: str, folder: Path, build_tree: Path) -> Toolchain:
     """Write the commands and the CMake toolchain file into `folder`."""
     target = f"{platform.arch}-linux-gnu.{glibc}"
-    root, zig = sysroot.c_runtime(target), packaged.zig()
     flags = [
         f"--target={platform.arch}-unknown-linux-gnu",
+        f"--ld-path={_write_linker(folder / 'ld.lld', target)}",
+    ]
+    return write_commands(platform, sysroot.c_runtime(target), flags, folder, build_tree)
+
+
+def write_commands(
+    platform: Platform,
+    root: Path,
+    target_flags: Sequence[str],
+    folder: Path,
+    build_tree: Path,
+    more_cmake: str = "",
+) -> Toolchain:
+    """What every system's toolchain shares. `root` is its sysroot."""
+    zig = packaged.zig()
+    flags = [
+        *target_flags,
         f"--sysroot={root}",
         *platform.compiler_flags,
         *sysroot.header_flags(root),
         "-stdlib=libc++",
         "-fuse-ld=lld",
-        f"--ld-path={_write_linker(folder / 'ld.lld', target)}",
         f"-ffile-prefix-map={build_tree}=.",
         f"-ffile-prefix-map={zig.parent}=zig",
         f"-ffile-prefix-map={store.tools()}=tools",
@@ -42,19 +58,24 @@ def write_toolchain(platform: Platform, glibc: str, folder: Path, build_tree: Pa
         ),
     }
     cmake_file = folder / "toolchain.cmake"
-    cmake_file.write_text(_cmake_text(platform, root))
+    cmake_file.write_text(_cmake_text(platform, root) + more_cmake)
     env = {name: str(path) for name, path in programs.items()}
     return Toolchain(cmake_file, env, packaged.versions("ziglang"))
 
 
-def _write_linker(path: Path, target: str) -> Path:
-    runtime = shlex.quote(str(sysroot.cxx_runtime_path(target)))
-    make_runtime = [
+def module_command(module: str, *arguments: str) -> list[str]:
+    """The words that run one of crossdock's modules from inside a build."""
+    return [
         "env",
         f"PYTHONPATH={Path(crossdock.__file__).parent.parent}",
         f"CROSSDOCK_CACHE={store.root()}",
-        *(sys.executable, "-P", "-m", sysroot.__name__, target),
+        *(sys.executable, "-P", "-m", module, *arguments),
     ]
+
+
+def _write_linker(path: Path, target: str) -> Path:
+    runtime = shlex.quote(str(sysroot.cxx_runtime_path(target)))
+    make_runtime = module_command(sysroot.__name__, target)
     return files.write_script(
         path,
         f'case " $* " in *" -lc++ "* | *" @"*)\n'
@@ -71,7 +92,7 @@ def _quoted(flag: str) -> str:
 def _cmake_text(platform: Platform, root: Path) -> str:
     return f"""\
 set(CMAKE_SYSTEM_NAME {platform.system})
-set(CMAKE_SYSTEM_PROCESSOR {platform.arch})
+set(CMAKE_SYSTEM_PROCESSOR {platform.processor})
 set(CMAKE_C_COMPILER "${{CMAKE_CURRENT_LIST_DIR}}/cc")
 set(CMAKE_CXX_COMPILER "${{CMAKE_CURRENT_LIST_DIR}}/c++")
 set(CMAKE_ASM_COMPILER "${{CMAKE_CURRENT_LIST_DIR}}/cc")
