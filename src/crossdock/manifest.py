@@ -65,6 +65,7 @@ class Check(Record):
     how: Verified
     passed: bool
     python: str | None = None
+    counts: dict[str, int] | None = None  # what a simulator counted
     error: str | None = None
 
 

@@ -19,7 +19,7 @@ def command() -> None:
             print(f"\n{platform.name}: glibc {platform.oldest_os} or later; Python {pythons}")
             for cpu in CPUS.values():
                 if (cpu.platform or host_platform().name) == platform.name:
-                    print(f"  {cpu.name:14} {cpu.summary}")
+                    print(f"  {cpu.name:21} {cpu.summary}")
     if missing:
         print(f"\nmissing: {', '.join(missing)}; crossdock needs Debian 12, Ubuntu 24.04 or later")
         raise typer.Exit(1)

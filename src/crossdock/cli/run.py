@@ -14,8 +14,11 @@ def command(
     package: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Add a Debian package to the target.")
     ] = None,
+    count: Annotated[
+        bool, typer.Option("--count", help="Print the executed instructions on standard error.")
+    ] = False,
 ) -> None:
     """Run a foreign program on a CPU model. `python` is the target's own."""
     from crossdock.smoke.interactive import run_program
 
-    raise typer.Exit(run_program(cpu, words, install or [], package or []))
+    raise typer.Exit(run_program(cpu, words, install or [], package or [], count))

@@ -44,6 +44,11 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
     expects = row.smoke.expect or any(row.smoke.cpus.values())
     if expects and not (row.smoke.archive or row.smoke.wheel):
         yield entry.line_of("smoke"), "output is expected of no command; add 'archive' or 'wheel'"
+    counted = {name for cpu in row.smoke.cpus or platform.cpus for name in CPUS[cpu].counters}
+    for name in row.smoke.must_count if entry.intact("smoke") else ():
+        if name not in counted:
+            models = " or ".join(cpu.name for cpu in CPUS.values() if name in cpu.counters)
+            yield entry.line_of("smoke", "must-count"), f"no CPU here counts {name}; add {models}"
     for name, value in row.defines.items():
         if re.fullmatch("CMAKE_(INSTALL_PREFIX|TOOLCHAIN_FILE)", name):
             yield entry.line_of("defines", name), f"crossdock sets {name}; remove '{value[:40]}'"

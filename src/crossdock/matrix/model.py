@@ -23,9 +23,11 @@ from crossdock.platforms import CPUS, PLATFORMS
 ARTIFACTS = ("wheel", "archive", "sdist")
 # Keys below these are the user's own words, so their letter case is kept.
 VERBATIM_SECTIONS = ("defines", "env")
+COUNTERS = tuple(dict.fromkeys(name for cpu in CPUS.values() for name in cpu.counters))
 
 Artifact = Annotated[str, choice("artifact", ARTIFACTS), listed(ARTIFACTS)]
 CpuName = Annotated[str, choice("CPU", CPUS), listed(CPUS)]
+CounterName = Annotated[str, choice("counter", COUNTERS), listed(COUNTERS)]
 PlatformName = Annotated[str, choice("platform", PLATFORMS), listed(PLATFORMS)]
 PythonVersion = Annotated[Text, matching(r"3\.\d{1,2}", "write a version such as 3.13")]
 GlibcVersion = Annotated[Text, matching(r"2\.\d{1,2}", "write a version such as 2.28")]
@@ -110,6 +112,12 @@ class Smoke(Section):
         "Default: the platform's models.",
     )
     expect: Several[Line] = Field(default=(), description="Whole lines to be printed on every CPU.")
+    must_count: Several[CounterName] = Field(
+        default=(), description="Counters that must be above zero on each CPU model that has them."
+    )
+    must_not_count: Several[CounterName] = Field(
+        default=(), description="Counters that must stay at zero."
+    )
     packages: Several[DebianPackage] = Field(
         default=(), description="Debian packages that the commands need on the target."
     )

@@ -12,6 +12,8 @@ class Cpu:
     summary: str
     qemu: str = ""
     runner: str = "qemu"
+    counters: tuple[str, ...] = ()  # what its simulator counts
+    sdks: tuple[str, ...] = ()  # variables that name the vendor's tools that it runs on
 
 
 def _rvv(vlen: int) -> Cpu:
@@ -21,6 +23,29 @@ def _rvv(vlen: int) -> Cpu:
         "zba=false,zbb=false,zbc=false,zbs=false,zfa=false,zawrs=false,h=false"
     )
     return Cpu(f"rvv-{vlen}", "linux-riscv64", f"rv64gc with RVV 1.0 at VLEN {vlen}", model)
+
+
+def _spacemit(core: str, summary: str, vlen: int, marchid: int, extensions: str) -> tuple[Cpu, Cpu]:
+    vector = f"vlen={vlen},elen=64,vext_spec=v1.0"
+    model = (
+        f"rv64,v=true,{vector},rvv_ta_all_1s=true,rvv_ma_all_1s=true,zfh=true,zvfh=true,"
+        f"zicond=true,zkt=true,zvkt=true,h=false,{extensions},mvendorid=0x710,marchid={marchid:#x}"
+    )
+    counters = (
+        *("matrix-instructions", "unpinned-matrix-instructions"),
+        *("rejected-matrix-instructions", "late-moves"),
+    )
+    return (
+        Cpu(f"spacemit-{core}", "linux-riscv64", summary, model, "ime", counters),
+        Cpu(
+            f"spacemit-vendor-{core}",
+            "linux-riscv64",
+            f"SpacemiT's own QEMU at VLEN {vlen}, from QEMU_ROOT_PATH",
+            f"max,{vector}",
+            "spacemit-qemu",
+            sdks=("QEMU_ROOT_PATH", "RISCV_ROOT_PATH"),
+        ),
+    )
 
 
 CPUS = {
@@ -40,5 +65,9 @@ CPUS = {
         Cpu("neoverse-n2", "linux-arm64", "Armv9.0: i8mm, bf16, SVE2", "neoverse-n2"),
         Cpu("rv64gc", "linux-riscv64", "no vector unit, no bit manipulation", "sifive-u54"),
         *map(_rvv, (128, 256, 512, 1024)),
+        *_spacemit("x60", "a K1 board: IME1", 256, 0x8000000058000001, "zfa=false,zawrs=false"),
+        *_spacemit(
+            "a100", "a K3 board: IME2", 1024, 0x8000000041000002, "zcb=true,zvbb=true,zvbc=true"
+        ),
     )
 }

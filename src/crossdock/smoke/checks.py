@@ -15,6 +15,7 @@ from crossdock.manifest import Asset, Check, TargetResult
 from crossdock.matrix.problems import closest
 from crossdock.plan import RowPlan
 from crossdock.platforms import ANY, CPUS, host_platform
+from crossdock.smoke import counters
 from crossdock.smoke.runners import Runner, can_run, runner_for
 from crossdock.smoke.target_python import TargetPython
 from crossdock.toolchains.target_root import DEFAULT_PYTHON, TargetRoot, target_root
@@ -24,14 +25,15 @@ _LOAD_LIBRARIES = "import ctypes, sys\nfor path in sys.argv[1:]: ctypes.CDLL(pat
 
 def smoke_row(row: RowPlan, built: TargetResult, folder: Path, source: Path) -> TargetResult:
     """Run the files of `built`, which lie in `folder`. `source` is what `{project}` means."""
-    smoke = _Smoke(row, source)
     checks: list[Check] = []
-    for asset in built.files:
-        if asset.kind == "archive" and row.row.smoke.archive:
-            checks += smoke.archive(asset, folder)
-        elif asset.kind == "wheel":
-            for python in row.row.python:
-                checks += smoke.wheel(asset, folder, python)
+    with files.scratch_folder() as scratch:
+        smoke = _Smoke(row, source, scratch / "counts")
+        for asset in built.files:
+            if asset.kind == "archive" and row.row.smoke.archive:
+                checks += smoke.archive(asset, folder)
+            elif asset.kind == "wheel":
+                for python in row.row.python:
+                    checks += smoke.wheel(asset, folder, python)
     return built.model_copy(update={"tools": built.tools | smoke.tools}).with_checks(checks)
 
 
@@ -39,6 +41,7 @@ def smoke_row(row: RowPlan, built: TargetResult, folder: Path, source: Path) -> 
 class _Smoke:
     plan: RowPlan
     source: Path
+    counts: Path  # where simulators add up what they ran
     tools: dict[str, str] = field(default_factory=dict)
 
     def archive(self, asset: Asset, folder: Path) -> Iterator[Check]:
@@ -99,9 +102,11 @@ class _Smoke:
             self.tools |= runner.versions()
             activity.step(f"running the {asset.kind} on {name}")
             error = None
+            files.fresh_folder(self.counts)
             try:
                 if outputs := list(attempt(runner)):
                     _require_lines(expected, outputs)
+                counters.require(self.plan.row.smoke, self.counted_on(name))
             except CrossdockError as failure:
                 error = str(failure)
                 activity.current().log(f"FAILED: {error}\n")
@@ -111,12 +116,17 @@ class _Smoke:
                 how=runner.how,
                 passed=not error,
                 python=python,
+                counts=self.counted_on(name) or None,
                 error=error,
             )
+
+    def counted_on(self, cpu: str) -> dict[str, int]:
+        return counters.read(self.counts, CPUS[cpu].counters)
 
     def run(self, what: str, command: process.Command, cwd: Path, scratch: Path, path: str) -> str:
         home = files.fresh_folder(scratch / "home")
         env = {"PATH": path, "HOME": str(home), "TMPDIR": str(home), "LC_ALL": "C.UTF-8"}
+        env |= counters.environment(self.counts)
         timeout = self.plan.row.smoke.timeout
         return process.run(command, cwd=cwd, env=env, timeout=timeout, what=f"`{what}`").output
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,17 +10,27 @@ from crossdock import files, process
 from crossdock.audit.binary import read
 from crossdock.errors import InputError
 from crossdock.matrix.problems import unknown
-from crossdock.platforms import CPUS, PLATFORMS, Platform, host_platform
+from crossdock.platforms import CPUS, PLATFORMS, Cpu, Platform, host_platform
+from crossdock.smoke import counters
+from crossdock.smoke.instruction_count import counting
 from crossdock.smoke.runners import Runner, runner_for
 from crossdock.smoke.target_python import TargetPython
 from crossdock.toolchains.target_root import target_root
 
 
 def run_program(
-    model: str, words: Sequence[str], wheels: Sequence[Path] = (), packages: Sequence[str] = ()
+    model: str,
+    words: Sequence[str],
+    wheels: Sequence[Path] = (),
+    packages: Sequence[str] = (),
+    count: bool = False,
 ) -> int:
     if not (cpu := CPUS.get(model.lower())):
         raise InputError(unknown("CPU", model, CPUS))
+    if count and not cpu.qemu:
+        raise InputError(
+            f"--count needs an emulated CPU, not {cpu.name}; `crossdock doctor` lists them"
+        )
     platform = PLATFORMS[cpu.platform] if cpu.platform else host_platform()
     root = target_root(platform, packages=packages)
     runner = runner_for(cpu, platform, root)
@@ -30,7 +41,18 @@ def run_program(
             python.install(wheel.resolve() for wheel in wheels)
         start = _start(words[0], python, runner, platform)
         path = f"{python.bin}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
-        return process.attach([*start, *words[1:]], os.environ | {"PATH": path})
+        command, env = [*start, *words[1:]], os.environ | {"PATH": path}
+        return _run_counted(command, env, cpu) if count else process.attach(command, env)
+
+
+def _run_counted(command: process.Command, env: dict[str, str], cpu: Cpu) -> int:
+    with files.scratch_folder() as counts:
+        with counting(counts) as (logging, log):
+            status = process.attach(command, env | logging | counters.environment(counts))
+        totals = {"instructions": log.instructions, **counters.read(counts, cpu.counters)}
+    for name, total in totals.items():
+        print(f"{name}: {total}", file=sys.stderr)
+    return status
 
 
 def _start(name: str, python: TargetPython, runner: Runner, platform: Platform) -> process.Command:

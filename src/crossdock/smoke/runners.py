@@ -7,6 +7,7 @@ from typing import Protocol
 
 from crossdock.manifest import Verified
 from crossdock.platforms import ANY, HOST, Cpu, Platform, host_platform
+from crossdock.smoke.spacemit import SimulatedBoard, VendorQemu
 from crossdock.toolchains import qemu
 from crossdock.toolchains.target_root import TargetRoot
 
@@ -59,6 +60,8 @@ class Qemu:
 _RUNNERS: dict[str, Callable[[TargetRoot, Platform, Cpu], Runner]] = {
     "native": Native,
     "qemu": Qemu,
+    "ime": SimulatedBoard,
+    "spacemit-qemu": VendorQemu,
 }
 
 

@@ -1,0 +1,1 @@
+"""SpacemiT boards: the matrix unit (IME) and the cores that have it."""
