@@ -1,6 +1,7 @@
 # /// script
 # requires-python = ">=3.11"
 # dependencies = [
+#     "abi3info>=2025.4.29",
 #     "auditwheel>=6.8,<7",
 #     "build>=1.3",
 #     "cmake==4.5.2",
@@ -11,10 +12,12 @@
 #     "ninja==1.13.2",
 #     "nox>=2025.10.14",
 #     "packaging>=25",
+#     "patchelf==0.19.3.0; sys_platform == 'linux'",
 #     "platformdirs>=4",
 #     "py-rattler>=0.30,<0.31; sys_platform == 'linux'",
 #     "pydantic>=2.11,<3",
 #     "pyelftools>=0.32",
+#     "python-discovery>=1.1",
 #     "pyyaml>=6",
 #     "rich>=14",
 #     "tenacity>=9",

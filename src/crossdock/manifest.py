@@ -39,6 +39,7 @@ class Asset(Record):
     size: int
     verified: Verified | None = None  # None for source, which has nothing to run
     requires_python: str | None = None
+    label: str | None = None  # set for a companion, which unpacks over its row's own archive
 
     @classmethod
     def describe(cls, path: Path, kind: AssetKind, requires_python: str | None = None) -> Self:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
+from packaging.version import Version
+
 from crossdock.cache.keys import digest
 from crossdock.errors import InputError
 from crossdock.manifest import Group, Link, Manifest, TargetResult
@@ -32,6 +34,7 @@ class RowPlan:
     project: Project | None = None
     version: str | None = None
     archive: str | None = None
+    companions: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:
@@ -45,7 +48,20 @@ class RowPlan:
     def os_floor(self) -> str:
         """The oldest system that the artifacts claim; on Linux, a glibc version."""
         claimed = self.row.glibc if self.platform.family == "linux" else self.row.min_os
-        return claimed or self.platform.oldest_os
+        return claimed or self._default_floor
+
+    @property
+    def _default_floor(self) -> str:
+        oldest = self.platform.oldest_os
+        if self.platform.family != "linux":
+            return oldest
+        # The glibc of Debian's libraries, or of cibuildwheel's images. Both took up riscv64 late.
+        is_riscv = self.platform.arch == "riscv64"
+        if self.row.packages:
+            return "2.41" if is_riscv else "2.36"
+        if self.row.builder == "cibuildwheel":
+            return "2.39" if is_riscv else "2.28"
+        return oldest
 
     @property
     def wheel_platform(self) -> str:
@@ -55,7 +71,14 @@ class RowPlan:
     def wheels(self) -> tuple[str, ...]:
         if not self.project or "wheel" not in self.row.artifacts:
             return ()
-        return (f"{self._package}-py3-none-{self.wheel_platform}.whl",)
+        tags = dict.fromkeys(self.project.wheel_tags(self.pythons).values())
+        if self.platform is ANY:
+            tags = {"py3-none": None}
+        return tuple(f"{self._package}-{tag}-{self.wheel_platform}.whl" for tag in tags)
+
+    @property
+    def pythons(self) -> list[str]:
+        return sorted(set(self.row.python), key=Version)
 
     @property
     def sdist(self) -> str | None:
@@ -63,7 +86,7 @@ class RowPlan:
 
     @property
     def file_names(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.archive, *self.wheels, self.sdist)))
+        return tuple(filter(None, (self.archive, *self.companions, *self.wheels, self.sdist)))
 
     @property
     def cpus(self) -> dict[str, tuple[str, ...]]:
@@ -196,8 +219,14 @@ def _plan_rows(
         except InputError as error:
             problems.add(entry.line_of(blamed), str(error))
             continue
-        archive = row.archive_name.format(name=name, tag=identity.tag, id=row.id)
-        rows.append(planned(project, version, archive if "archive" in row.artifacts else None))
+        templates = (row.archive_name, *(companion.archive_name for companion in row.companions))
+        archive, *companions = (t.format(name=name, tag=identity.tag, id=row.id) for t in templates)
+        if "archive" in row.artifacts:
+            rows.append(planned(project, version, archive, tuple(companions)))
+        else:
+            rows.append(planned(project, version))
+        if len(set(rows[-1].file_names)) < len(rows[-1].file_names):
+            problems.add(entry.line, f"'{row.id}' names two of its files alike; rename one")
         for file_name in rows[-1].file_names:
             other = makers.setdefault(file_name.lower(), entry)
             if other.row.id.lower() != row.id.lower():
@@ -206,17 +235,16 @@ def _plan_rows(
 
 
 def _check_source(row: Row, source: Path, project: Project | None) -> None:
-    if row.platform == ANY.name:
+    if not source.is_dir():
+        raise InputError(f"there is no folder {source}; correct 'source'")
+    if row.platform == ANY.name or row.builder != "cmake":
         return
     if not (source / "CMakeLists.txt").is_file() and not project:
         raise InputError(f"{source} has no CMakeLists.txt; set 'source' to the folder that has")
-    if project and "wheel" in row.artifacts:
-        if not project.uses_scikit_build:
-            raise InputError(
-                f"{source} is not built by scikit-build-core, so it cannot cross-build"
-            )
-        if project.python_api != "py3":
-            raise InputError(f'{source} must set wheel.py-api = "py3" under [tool.scikit-build]')
+    if project and "wheel" in row.artifacts and not project.uses_scikit_build:
+        raise InputError(
+            f"{source} is not built by scikit-build-core; use 'builder: cibuildwheel' for it"
+        )
 
 
 def _collision(file_name: str, entry: Entry, other: Entry) -> str:

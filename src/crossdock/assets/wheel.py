@@ -11,7 +11,9 @@ import zipfile
 from email.message import Message
 from pathlib import Path
 
+from packaging.tags import compatible_tags, cpython_tags
 from packaging.utils import parse_wheel_filename
+from packaging.version import Version
 
 from crossdock import files
 from crossdock.errors import AuditError
@@ -41,7 +43,16 @@ def headers(path: Path) -> Message:
     return email.message_from_string(path.read_text(encoding="utf-8"))
 
 
-def pack(tree: Path, path: Path, timestamp: int) -> None:
+def serves(name: str, python: str) -> bool:
+    """Whether a CPython of this version takes the wheel, on the wheel's own platform."""
+    tags = parse_wheel_filename(name)[3]
+    version, platforms = Version(python).release, [tag.platform for tag in tags]
+    abi = f"cp{python.replace('.', '')}"
+    accepted = {*cpython_tags(version, [abi], platforms), *compatible_tags(version, abi, platforms)}
+    return not tags.isdisjoint(accepted)
+
+
+def pack(tree: Path, path: Path, timestamp: int, compress: bool = True) -> None:
     """Write the unpacked wheel `tree` to `path`, with the tags that the name gives."""
     info = dist_info(tree)
     tags = "".join(sorted(f"Tag: {tag}\n" for tag in parse_wheel_filename(path.name)[3]))
@@ -62,7 +73,7 @@ def pack(tree: Path, path: Path, timestamp: int) -> None:
             entry = zipfile.ZipInfo(str(member.relative_to(tree)), time.gmtime(timestamp)[:6])
             mode = 0o755 if member.stat().st_mode & stat.S_IXUSR else 0o644
             entry.external_attr = (stat.S_IFREG | mode) << 16
-            entry.compress_type = zipfile.ZIP_DEFLATED
+            entry.compress_type = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
             entry.file_size = member.stat().st_size
             with member.open("rb") as source, archive.open(entry, "w") as target:
                 shutil.copyfileobj(source, target)

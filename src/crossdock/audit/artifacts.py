@@ -1,6 +1,5 @@
 """The audit of each kind of file."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from packaging.version import Version
 from crossdock import files
 from crossdock.assets import archive, wheel
 from crossdock.assets.licence import is_licence
+from crossdock.audit import python_tags
 from crossdock.audit import tree as any_tree
 from crossdock.audit.binary import Binary, binaries_in
 from crossdock.errors import AuditError
@@ -18,14 +18,24 @@ from crossdock.plan import RowPlan
 from crossdock.platforms import ANY
 
 _MOST_SHOWN = 20
-_INTERPRETER_SUFFIX = re.compile(r"\.(cpython-[\w-]+|abi3)\.so$")
 
 
-def audit(path: Path, kind: AssetKind, plan: RowPlan, build_paths: Sequence[Path]) -> Asset:
-    """Describe `path` for the manifest, or raise with all that is wrong in it."""
+def audit(
+    path: Path,
+    kind: AssetKind,
+    plan: RowPlan,
+    build_paths: Sequence[Path],
+    companions: Sequence[Path] = (),
+) -> Asset:
+    """Describe `path` for the manifest, or raise with all that is wrong in it.
+
+    An archive is audited as users will have it, with its `companions` unpacked over it.
+    """
     requires_python = None
     with files.scratch_folder() as scratch:
         tree = wheel.unpack(path, scratch) if kind == "wheel" else archive.unpack(path, scratch)
+        for companion in companions:
+            archive.unpack(companion, scratch)
         if kind == "sdist":
             metadata = wheel.headers(tree / "PKG-INFO")
             found = list(_sdist_findings(path.name, tree, metadata["Version"]))
@@ -40,7 +50,9 @@ def audit(path: Path, kind: AssetKind, plan: RowPlan, build_paths: Sequence[Path
     if found:
         more = [f"and {len(found) - _MOST_SHOWN} more"] if len(found) > _MOST_SHOWN else []
         raise AuditError("\n".join([f"{path.name} fails the audit:", *found[:_MOST_SHOWN], *more]))
-    return Asset.describe(path, kind, requires_python)
+    asset = Asset.describe(path, kind, requires_python)
+    nothing_to_run = kind == "archive" and plan.platform is ANY
+    return asset.model_copy(update={"verified": None}) if nothing_to_run else asset
 
 
 def _sdist_findings(name: str, tree: Path, version: str) -> Iterator[str]:
@@ -58,8 +70,7 @@ def _wheel_findings(
         yield f"it is empty; {advice}"
     elif plan.platform is not ANY and not binaries:
         yield f"it is empty of machine code, yet tagged for {plan.platform.name}; {advice}"
-    if all(tag.abi == "none" for tag in parse_wheel_filename(name)[3]):
-        for binary in binaries:
-            if binary.uses_python_api or _INTERPRETER_SUFFIX.search(binary.path.name):
-                module = binary.path.relative_to(tree)
-                yield f"{module} uses Python's C API, but the tag py3-none promises any Python"
+    tag = min(parse_wheel_filename(name)[3], key=str)
+    for binary in binaries:
+        for finding in python_tags.findings(binary, tag, plan.platform):
+            yield f"{binary.path.relative_to(tree)} {finding}"

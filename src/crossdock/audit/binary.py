@@ -22,7 +22,8 @@ class Binary:
     rpaths: tuple[str, ...] = ()
     # Each symbol version that it requires, such as GLIBC_2.28, and one symbol that does.
     symbol_versions: tuple[tuple[str, str], ...] = ()
-    uses_python_api: bool = False
+    python_symbols: tuple[str, ...] = ()  # what it takes from the interpreter
+    is_python_module: bool = False
 
 
 def binaries_in(tree: Path) -> list[Binary]:
@@ -77,5 +78,9 @@ def _read_elf(path: Path) -> Binary:
         needed=tuple(map(str, elf.libraries)),
         rpaths=tuple(rpaths),
         symbol_versions=tuple(versions.items()),
-        uses_python_api=any(_PYTHON_SYMBOL.match(str(symbol.name)) for symbol in imports),
+        python_symbols=tuple(filter(_PYTHON_SYMBOL.match, (str(s.name) for s in imports))),
+        is_python_module=any(
+            elf.has_dynamic_symbol(f"{hook}_{path.name.partition('.')[0]}")
+            for hook in ("PyInit", "PyModExport")
+        ),
     )

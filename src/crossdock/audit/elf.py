@@ -30,22 +30,31 @@ def findings(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
         return
     policy = _policy(plan.platform.arch, plan.os_floor)
     yield from _too_new_symbols(binary, plan.os_floor, policy)
-    folders = []
     for rpath in binary.rpaths:
-        folder = Path(_ORIGIN.sub(lambda _: str(binary.path.parent), rpath, count=1)).resolve()
-        if _ORIGIN.match(rpath) and folder.is_relative_to(tree):
-            folders.append(folder)
-        else:
+        if not _folder_of(rpath, binary, tree):
             yield f"has the rpath '{rpath}', which leads out of the artifact; start it with $ORIGIN"
+    for name in unmet_needs(binary, tree, plan):
+        yield (
+            f"needs {name}, which is not on its rpath and not on every Linux; ship it with an "
+            "$ORIGIN rpath, or list it under 'external-libraries'"
+        )
+
+
+def unmet_needs(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
+    """The libraries that neither the artifact, the system nor the user supplies."""
+    everywhere = _policy(plan.platform.arch, plan.os_floor).whitelist
+    folders = list(filter(None, (_folder_of(rpath, binary, tree) for rpath in binary.rpaths)))
     for name in binary.needed:
-        supplied = name in policy.whitelist or _GLIBC_LOADER.fullmatch(name)
+        supplied = name in everywhere or _GLIBC_LOADER.fullmatch(name)
         external = any(fnmatch.fnmatchcase(name, glob) for glob in plan.row.external_libraries)
         shipped = "/" not in name and any((folder / name).is_file() for folder in folders)
         if not (supplied or external or shipped):
-            yield (
-                f"needs {name}, which is not on its rpath and not on every Linux; ship it with an "
-                "$ORIGIN rpath, or list it under 'external-libraries'"
-            )
+            yield name
+
+
+def _folder_of(rpath: str, binary: Binary, tree: Path) -> Path | None:
+    folder = Path(_ORIGIN.sub(lambda _: str(binary.path.parent), rpath, count=1)).resolve()
+    return folder if _ORIGIN.match(rpath) and folder.is_relative_to(tree) else None
 
 
 def _other_libc(binary: Binary) -> str | None:

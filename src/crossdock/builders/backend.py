@@ -23,18 +23,19 @@ class Backend:
     job: Job
     distribution: Distribution
     settings: Mapping[str, str] = field(default_factory=dict)
+    base: Path | None = None  # the Python to run it; by default our own
     output: list[str] = field(default_factory=list)
 
     def environment(self) -> Path:
         """The interpreter of an environment with all that the back end asks for."""
         declared = self._hooks(Path()).build_system_requires
-        hooks = self._hooks(python_env.environment(declared))
+        hooks = self._hooks(python_env.environment(declared, self.base))
         with _explained():
             extra = hooks.get_requires_for_build(self.distribution, self.settings)
-        return python_env.environment(declared | extra)
+        return python_env.environment(declared | extra, self.base)
 
-    def build(self, python: Path) -> Path:
-        folder = files.fresh_folder(self.job.tree / self.distribution)
+    def build(self, python: Path, folder_name: str) -> Path:
+        folder = files.fresh_folder(self.job.tree / folder_name)
         with _explained():
             return Path(self._hooks(python).build(self.distribution, folder, self.settings))
 

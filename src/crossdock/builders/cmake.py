@@ -1,14 +1,23 @@
 """An archive's contents from a plain CMake build."""
 
+from dataclasses import replace
+
 from crossdock import activity, process
 from crossdock.builders.cmake_folder import cmake_folder
 from crossdock.builders.job import Built, Job
 from crossdock.toolchains import packaged
+from crossdock.toolchains.zig import SHARE_CXX_RUNTIME
+
+_DEFAULTS = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_INSTALL_LIBDIR": "lib"}
 
 
 def build(job: Job) -> Built:
     row, cmake = job.plan.row, packaged.cmake()
-    defines = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_INSTALL_LIBDIR": "lib", **row.defines}
+    defines = _DEFAULTS | job.defines
+    # Its plugins and programs are one product, whose binaries may all share C++ objects.
+    job = replace(job, env={SHARE_CXX_RUNTIME: "1", **job.env})
+    if job.plan.platform.family == "linux":
+        defines.setdefault("CMAKE_INSTALL_RPATH", "$ORIGIN;$ORIGIN/../lib")
     options = [f"-D{name}={value}" for name, value in defines.items()]
     with cmake_folder(job, "cmake") as folder:
         activity.step("configuring")
@@ -16,5 +25,6 @@ def build(job: Job) -> Built:
         folder.output.append(process.run(configure, cwd=job.source, env=job.env).output)
         activity.step("compiling")
         process.run([cmake, "--build", folder.path], env=job.env, what="the build")
+    folder.test()
     installed = folder.install(row.components.archive)
     return Built(installed=installed, tools=packaged.versions("cmake", "ninja"))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crossdock import files, process
+from crossdock import activity, files, process
 from crossdock.builders.job import Job
 from crossdock.cache.keys import digest
 from crossdock.errors import CrossdockError
@@ -24,6 +24,14 @@ class CMakeFolder:
     job: Job
     path: Path
     output: list[str] = field(default_factory=list)  # of the commands that configured it
+
+    def test(self) -> None:
+        if self.job.plan.row.ctest:
+            activity.step("running CTest")
+            timeout = str(self.job.plan.row.smoke.timeout)
+            options = ("--output-on-failure", "--no-tests=error", "--timeout", timeout)
+            ctest = packaged.cmake().with_name("ctest")
+            process.run([ctest, "--test-dir", self.path, *options], env=self.job.env)
 
     def install(self, components: tuple[str, ...]) -> Path:
         prefix = files.fresh_folder(self.job.tree / "installed")

@@ -23,6 +23,12 @@ class Job:
     env: Mapping[str, str]
     toolchain_key: str  # changes when nothing compiled so far can be trusted
     cmake_files_key: str  # changes when the project's CMake code does
+    library_folders: tuple[Path, ...] = ()  # of libraries to bundle where they are needed
+
+    @property
+    def defines(self) -> dict[str, str]:
+        row = self.plan.row
+        return {name: sdks.expanded(value, row) for name, value in row.defines.items()}
 
 
 @dataclass(frozen=True)
@@ -54,5 +60,5 @@ def build_environment(plan: RowPlan, tree: Path, toolchain: Toolchain) -> dict[s
         **toolchain.environment(),
         **sdks.environment(plan.row),
         **{name: os.environ[name] for name in passed if name in os.environ},
-        **plan.row.env,
+        **{name: sdks.expanded(value, plan.row) for name, value in plan.row.env.items()},
     }

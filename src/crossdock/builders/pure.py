@@ -9,11 +9,11 @@ def build_sdist(job: Job) -> Built:
     backend = Backend(job, "sdist")
     python = backend.environment()
     activity.step("packing the sdist")
-    return Built(sdist=backend.build(python), tools=installed_versions(python))
+    return Built(sdist=backend.build(python, "sdist"), tools=installed_versions(python))
 
 
 def build_wheel(job: Job) -> Built:
     backend = Backend(job, "wheel")
     python = backend.environment()
     activity.step("packing the wheel")
-    return Built(wheels=(backend.build(python),), tools=installed_versions(python))
+    return Built(wheels=(backend.build(python, "wheel"),), tools=installed_versions(python))

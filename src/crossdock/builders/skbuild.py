@@ -1,30 +1,76 @@
-"""A wheel from scikit-build-core, and from the same compile the archive's contents."""
+"""Wheels from scikit-build-core, and from the same compile the archive's contents."""
 
-from crossdock import activity
+from dataclasses import replace
+from pathlib import Path
+
+from crossdock import activity, process
+from crossdock.assets import wheel
 from crossdock.builders.backend import Backend, installed_versions
-from crossdock.builders.cmake_folder import cmake_folder
+from crossdock.builders.cmake_folder import CMakeFolder, cmake_folder
+from crossdock.builders.cross_python import write_cross_python
 from crossdock.builders.job import Built, Job
-from crossdock.toolchains import packaged
-
-_FOLDER = "skbuild"
+from crossdock.errors import AuditError, CrossdockError
+from crossdock.toolchains import packaged, pythons
 
 
 def build(job: Job) -> Built:
     row = job.plan.row
-    settings = {f"cmake.define.{name}": value for name, value in row.defines.items()}
+    wheels: list[Path] = []
+    tools = packaged.versions("cmake", "ninja")
+    for version in job.plan.pythons:
+        # An abi3 or py3-none wheel serves the later Pythons too.
+        if not any(wheel.serves(made.name, version) for made in wheels):
+            made, folder, python = _build_for(job, version)
+            wheels.append(made)
+            tools |= installed_versions(python)
+    shares_compile = job.plan.archive and row.components.archive
+    installed = folder.install(row.components.archive) if shares_compile else None
+    return Built(wheels=tuple(wheels), installed=installed, tools=tools)
+
+
+def _build_for(job: Job, version: str) -> tuple[Path, CMakeFolder, Path]:
+    plan, name, base, headers = job.plan, "skbuild", None, None
+    assert plan.project
+    if not plan.project.python_api.startswith("py"):
+        if plan.platform.family != "linux":
+            raise CrossdockError(
+                f"extension modules for {plan.platform.name} need its own Python; "
+                "use 'builder: cibuildwheel', or load a plain library through ctypes"
+            )
+        name, headers = f"skbuild-{version}", pythons.headers(plan.platform, version)
+        base = pythons.host_interpreter(version)
+        env = write_cross_python(job.tree / f"python-{version}", plan.platform, version, headers)
+        job = replace(job, env={**job.env, **env})
+    settings = _settings(job, job.tree / name)
+    python = Backend(job, "wheel", settings, base).environment()
+    with cmake_folder(job, name, python, headers) as folder:
+        activity.step(f"compiling for Python {version}" if headers else "compiling")
+        made = Backend(job, "wheel", settings, base, folder.output).build(python, f"{name}-wheel")
+    if headers:
+        _refuse_other_headers(folder.path, headers)
+    folder.test()
+    return made, folder, python
+
+
+def _settings(job: Job, build_folder: Path) -> dict[str, str]:
+    row = job.plan.row
+    settings = {f"cmake.define.{name}": value for name, value in job.defines.items()}
     # The setting is a format string.
-    settings["build-dir"] = str(job.tree / _FOLDER).replace("{", "{{").replace("}", "}}")
+    settings["build-dir"] = str(build_folder).replace("{", "{{").replace("}", "}}")
     if build_type := settings.pop("cmake.define.CMAKE_BUILD_TYPE", None):
         settings["cmake.build-type"] = build_type
     if row.components.wheel:
         settings["install.components"] = ";".join(row.components.wheel)
-    python = Backend(job, "wheel", settings).environment()
-    with cmake_folder(job, _FOLDER, python) as folder:
-        activity.step("compiling")
-        wheel = Backend(job, "wheel", settings, folder.output).build(python)
-    shares_compile = job.plan.archive and row.components.archive
-    return Built(
-        wheels=(wheel,),
-        installed=folder.install(row.components.archive) if shares_compile else None,
-        tools=packaged.versions("cmake", "ninja") | installed_versions(python),
-    )
+    return settings
+
+
+def _refuse_other_headers(build_folder: Path, headers: Path) -> None:
+    """Ninja knows every header that each object read."""
+    read = process.query([packaged.ninja(), "-C", build_folder, "-t", "deps"]).splitlines()
+    for name in {line.strip() for line in read if line.endswith(("/Python.h", "/pyconfig.h"))}:
+        path = (build_folder / name).resolve()
+        if (path.parent / "patchlevel.h").exists() and path.parent != headers.resolve():
+            raise AuditError(
+                f"the build read {path}, not the target's headers; "
+                "find Python with find_package(Python COMPONENTS Development.Module)"
+            )

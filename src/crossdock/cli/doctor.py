@@ -7,7 +7,7 @@ def command() -> None:
     """Show what this machine can build and run, and what is missing."""
     from crossdock.cache import store
     from crossdock.platforms import CPUS, PLATFORMS, host_platform
-    from crossdock.toolchains import debian, packaged, target_root
+    from crossdock.toolchains import debian, packaged, pythons
 
     print(f"machine: {host_platform().name}\ncache: {store.root()}")
     for name, version in packaged.versions("ziglang", "cmake", "ninja", "uv").items():
@@ -15,8 +15,8 @@ def command() -> None:
     missing = [name for name in ("git", *debian.HOST_PROGRAMS) if not shutil.which(name)]
     for platform in PLATFORMS.values():
         if platform.cpus:
-            pythons = ", ".join(target_root.python_versions(platform))
-            print(f"\n{platform.name}: glibc {platform.oldest_os} or later; Python {pythons}")
+            versions = ", ".join(pythons.available(platform))
+            print(f"\n{platform.name}: glibc {platform.oldest_os} or later; Python {versions}")
             for cpu in CPUS.values():
                 if (cpu.platform or host_platform().name) == platform.name:
                     print(f"  {cpu.name:21} {cpu.summary}")

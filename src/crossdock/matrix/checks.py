@@ -32,8 +32,10 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
             yield entry.line, f"'{row.id}' has no platform; choose from {', '.join(PLATFORMS)}"
         return
     platform = PLATFORMS[row.platform]
+    if entry.intact("builder", "commands", "artifacts") and not entry.disabled:
+        yield from _builder_mistakes(entry)
     if platform is ANY:
-        if "archive" in row.artifacts and entry.intact("artifacts"):
+        if "archive" in row.artifacts and row.builder == "cmake" and entry.intact("artifacts"):
             yield entry.line, f"'{row.id}' has no binaries to archive; set 'artifacts: [sdist]'"
         return
     yield from _foreign_cpus(entry, platform)
@@ -52,6 +54,18 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
     for name, value in row.defines.items():
         if re.fullmatch("CMAKE_(INSTALL_PREFIX|TOOLCHAIN_FILE)", name):
             yield entry.line_of("defines", name), f"crossdock sets {name}; remove '{value[:40]}'"
+
+
+def _builder_mistakes(entry: Entry) -> Iterator[Mistake]:
+    row = entry.row
+    if row.builder == "command" and not row.commands:
+        yield entry.line_of("builder"), "this builder needs 'commands'; add them"
+    if row.commands and row.builder != "command":
+        yield entry.line_of("commands"), "nothing would run these; add 'builder: command'"
+    if row.builder == "cibuildwheel" and "archive" in row.artifacts:
+        yield entry.line_of("builder"), "cibuildwheel makes no archive; set 'artifacts: wheel'"
+    if row.packages and row.platform != ANY.name and row.toolchain.lower() != "zig":
+        yield entry.line_of("packages"), "only 'toolchain: zig' takes packages; remove one of them"
 
 
 def _foreign_cpus(entry: Entry, platform: Platform) -> Iterator[Mistake]:

@@ -8,6 +8,7 @@ from crossdock.matrix.values import (
     CommandLine,
     Line,
     Name,
+    PythonRequirement,
     Raw,
     RelativePath,
     Several,
@@ -21,11 +22,13 @@ from crossdock.matrix.values import (
 from crossdock.platforms import CPUS, PLATFORMS
 
 ARTIFACTS = ("wheel", "archive", "sdist")
+BUILDERS = ("cmake", "cibuildwheel", "command")
 # Keys below these are the user's own words, so their letter case is kept.
 VERBATIM_SECTIONS = ("defines", "env")
 COUNTERS = tuple(dict.fromkeys(name for cpu in CPUS.values() for name in cpu.counters))
 
 Artifact = Annotated[str, choice("artifact", ARTIFACTS), listed(ARTIFACTS)]
+BuilderName = Annotated[str, choice("builder", BUILDERS), listed(BUILDERS)]
 CpuName = Annotated[str, choice("CPU", CPUS), listed(CPUS)]
 CounterName = Annotated[str, choice("counter", COUNTERS), listed(COUNTERS)]
 PlatformName = Annotated[str, choice("platform", PLATFORMS), listed(PLATFORMS)]
@@ -118,6 +121,16 @@ class Smoke(Section):
     must_not_count: Several[CounterName] = Field(
         default=(), description="Counters that must stay at zero."
     )
+    requires: Several[PythonRequirement] = Field(
+        default=(), description="Python packages for the commands, besides the wheel's own."
+    )
+    extras: Several[Name] = Field(default=(), description="Extras of the wheel to install.")
+    without: Several[Name] = Field(
+        default=(), description="Dependencies to leave out, because the target cannot have them."
+    )
+    sources: Several[RelativePath] = Field(
+        default=(), description="Paths in `source` to copy to where the wheel's commands run."
+    )
     packages: Several[DebianPackage] = Field(
         default=(), description="Debian packages that the commands need on the target."
     )
@@ -138,6 +151,15 @@ class Components(Section):
         description="Install components for the archive. Naming them lets the wheel's compile "
         "serve the archive too. Default: a second, plain CMake build, installed whole.",
     )
+
+
+class Companion(Section):
+    label: Line = Field(description="The text of its link in the notes.")
+    archive_name: AssetName = Field(description="Its file name.")
+    files: Several[Text] = Field(
+        min_length=1, description="Globs, each from an SDK's `$VARIABLE` or from `source`."
+    )
+    folder: RelativePath = Field(default=".", description="Where they lie in the archive.")
 
 
 class Settings(Section):
@@ -172,7 +194,24 @@ class Settings(Section):
         "iOS, or an Android API level. Default: the platform's oldest.",
     )
     python: Several[PythonVersion] = Field(
-        default=("3.13",), min_length=1, description="The Pythons that the wheel is tested in."
+        default=("3.13",),
+        min_length=1,
+        description="The Pythons to build wheels for and to test them in.",
+    )
+    builder: BuilderName = Field(
+        default="cmake",
+        description="`cmake` builds a wheel through scikit-build-core, and an archive from the "
+        "install rules. `cibuildwheel` builds wheels in its containers. `command` runs `commands`.",
+    )
+    commands: Several[CommandLine] = Field(
+        default=(), description="For `builder: command`: they leave their files in `{output}`."
+    )
+    packages: Several[DebianPackage] = Field(
+        default=(), description="Debian packages to build against. Needed libraries are bundled."
+    )
+    ctest: bool = Field(default=False, description="Run CTest on the baseline CPU after building.")
+    companions: tuple[Companion, ...] = Field(
+        default=(), description="More archives, to unpack over the row's own: an SDK's runtime."
     )
     toolchain: Text = Field(
         default="zig",

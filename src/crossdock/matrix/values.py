@@ -69,6 +69,17 @@ def _splittable(value: str) -> str:
     return value
 
 
+def _requirement(value: str) -> str:
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        return str(Requirement(value))
+    except InvalidRequirement:
+        raise ValueError(
+            f"cannot be {value[:100]!r}; write a requirement such as pytest>=8"
+        ) from None
+
+
 def _as_list(value: Any) -> Any:
     return ([value] if value else []) if isinstance(value, str) else value
 
@@ -83,4 +94,5 @@ Variable = Annotated[str, matching(r"[A-Za-z_][\w.+-]*", "write the bare name, w
 Url = Annotated[Text, matching(r"https?://[^\s<>]+", "give a whole http(s) address")]
 RelativePath = Annotated[Text, AfterValidator(_inside_the_project)]
 CommandLine = Annotated[Text, AfterValidator(_splittable)]
+PythonRequirement = Annotated[Text, AfterValidator(_requirement)]
 Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]

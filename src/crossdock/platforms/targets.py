@@ -25,6 +25,11 @@ class Platform:
     def processor(self) -> str:
         return self.own_arch or self.arch
 
+    @property
+    def multiarch(self) -> str:
+        """As in Debian's library folders and in the names of extension modules."""
+        return f"{self.arch}-linux-gnu"
+
     def wheel_tag(self, os_floor: str) -> str:
         return self.wheel_template.format(floor=os_floor.replace(".", "_"), arch=self.arch)
 

@@ -101,8 +101,8 @@ def _row(target: TargetResult, base_url: str) -> Row:
 
 
 def _short_name(asset: Asset, siblings: list[Asset]) -> str:
-    alone = sum(other.kind == asset.kind for other in siblings) == 1
-    return asset.kind if alone else asset.name
+    alone = sum(other.kind == asset.kind and not other.label for other in siblings) == 1
+    return asset.label or (asset.kind if alone else asset.name)
 
 
 def _verified(assets: list[Asset]) -> str:

@@ -5,34 +5,38 @@ import shlex
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from crossdock import activity, files, process
-from crossdock.assets import archive
-from crossdock.audit.binary import binaries_in, read
+from crossdock.assets import archive, wheel
+from crossdock.audit.binary import Binary, binaries_in, read
 from crossdock.errors import CrossdockError
 from crossdock.manifest import Asset, Check, TargetResult
 from crossdock.matrix.problems import closest
 from crossdock.plan import RowPlan
-from crossdock.platforms import ANY, CPUS, host_platform
-from crossdock.smoke import counters
+from crossdock.platforms import ANY, CPUS, Platform, host_platform
+from crossdock.smoke import counters, launchers
 from crossdock.smoke.runners import Runner, can_run, runner_for
 from crossdock.smoke.target_python import TargetPython
-from crossdock.toolchains.target_root import DEFAULT_PYTHON, TargetRoot, target_root
+from crossdock.toolchains.pythons import DEFAULT_PYTHON
+from crossdock.toolchains.target_root import TargetRoot, target_root
 
-_LOAD_LIBRARIES = "import ctypes, sys\nfor path in sys.argv[1:]: ctypes.CDLL(path)"
+_LOAD_MODULES = Path(__file__).with_name("load_modules.py")
 
 
 def smoke_row(row: RowPlan, built: TargetResult, folder: Path, source: Path) -> TargetResult:
     """Run the files of `built`, which lie in `folder`. `source` is what `{project}` means."""
     checks: list[Check] = []
+    companions = [asset.name for asset in built.files if asset.label]
     with files.scratch_folder() as scratch:
         smoke = _Smoke(row, source, scratch / "counts")
         for asset in built.files:
-            if asset.kind == "archive" and row.row.smoke.archive:
-                checks += smoke.archive(asset, folder)
+            if asset.name == row.archive and asset.verified and row.row.smoke.archive:
+                for check in smoke.archive(asset, folder, companions):
+                    checks += [check, *(check.model_copy(update={"file": n}) for n in companions)]
             elif asset.kind == "wheel":
-                for python in row.row.python:
+                for python in filter(partial(wheel.serves, asset.name), row.pythons):
                     checks += smoke.wheel(asset, folder, python)
     return built.model_copy(update={"tools": built.tools | smoke.tools}).with_checks(checks)
 
@@ -44,49 +48,51 @@ class _Smoke:
     counts: Path  # where simulators add up what they ran
     tools: dict[str, str] = field(default_factory=dict)
 
-    def archive(self, asset: Asset, folder: Path) -> Iterator[Check]:
-        root = self.root(DEFAULT_PYTHON)
+    @property
+    def platform(self) -> Platform:
+        return host_platform() if self.plan.platform is ANY else self.plan.platform
+
+    def archive(self, asset: Asset, folder: Path, companions: Sequence[str]) -> Iterator[Check]:
+        root = target_root(self.platform, DEFAULT_PYTHON, self.plan.row.smoke.packages)
         with files.scratch_folder() as scratch:
-            top = archive.unpack(folder / asset.name, files.fresh_folder(scratch / "unpacked"))
+            for name in (asset.name, *companions):
+                top = archive.unpack(folder / name, scratch / "unpacked")
+            programs = [binary for binary in binaries_in(top) if binary.is_program]
 
             def attempt(runner: Runner) -> Iterator[str]:
+                launchers.point_at(runner, programs)
                 for line in self.plan.row.smoke.archive:
-                    name, *arguments = self.words(line)
-                    command = [*runner.command(_program_in(top, name)), *arguments]
+                    name, *arguments = self.words(line, scratch)
+                    command = [*_start(name, top, programs, runner), *arguments]
                     yield self.run(line, command, top, scratch, os.defpath)
 
             yield from self.on_each_cpu(asset, root, None, attempt)
 
     def wheel(self, asset: Asset, folder: Path, version: str) -> Iterator[Check]:
-        root = self.root(version)
-        self.tools |= root.versions()
+        settings = self.plan.row.smoke
         with files.scratch_folder() as scratch:
-            python = TargetPython(scratch / "venv", root)
+            activity.step(f"installing the wheel in Python {version}")
+            wheels = [folder / asset.name]
+            python = TargetPython.create(scratch / "venv", self.platform, version, wheels, settings)
+            self.tools |= python.root.versions()
             path = f"{python.bin}{os.pathsep}{os.defpath}"
 
             def attempt(runner: Runner) -> Iterator[str]:
                 python.use(runner)
-                if not python.site_packages.exists():
-                    python.install([folder / asset.name])
-                libraries = [b.path for b in binaries_in(python.site_packages) if b.is_library]
                 cwd = files.fresh_folder(scratch / "cwd")
-                load: process.Command = [python.bin / "python", "-c", _LOAD_LIBRARIES, *libraries]
-                self.run("loading the wheel's libraries", load, cwd, scratch, path)
-                for line in self.plan.row.smoke.wheel:
-                    name, *arguments = self.words(line)
-                    program = Path(shutil.which(name, path=path) or name)
-                    is_foreign = program.is_relative_to(python.folder) and read(program)
-                    start = runner.command(program) if is_foreign else [program]
-                    yield self.run(line, [*start, *arguments], cwd, scratch, path)
+                self.run("loading the wheel's native code", _load_all(python), cwd, scratch, path)
+                for name in settings.sources:
+                    _copy(self.source / name, cwd / name)
+                for line in settings.wheel:
+                    yield self.run(line, self.words(line, scratch), cwd, scratch, path)
 
-            yield from self.on_each_cpu(asset, root, version, attempt)
+            yield from self.on_each_cpu(asset, python.root, version, attempt)
 
-    def root(self, python: str) -> TargetRoot:
-        platform = host_platform() if self.plan.platform is ANY else self.plan.platform
-        return target_root(platform, python, self.plan.row.smoke.packages)
-
-    def words(self, line: str) -> list[str]:
-        return [word.replace("{project}", str(self.source)) for word in shlex.split(line)]
+    def words(self, line: str, scratch: Path) -> list[str]:
+        # A copy, since tests write into their project.
+        if "{project}" in line and not (scratch / "project").exists():
+            _copy(self.source, scratch / "project")
+        return [word.replace("{project}", str(scratch / "project")) for word in shlex.split(line)]
 
     def on_each_cpu(
         self,
@@ -131,12 +137,32 @@ class _Smoke:
         return process.run(command, cwd=cwd, env=env, timeout=timeout, what=f"`{what}`").output
 
 
-def _program_in(top: Path, name: str) -> Path:
-    path = top / name
-    if path.resolve().is_relative_to(top) and path.is_file() and read(path):
-        return path
-    programs = ", ".join(str(b.path.relative_to(top)) for b in binaries_in(top) if b.is_program)
-    raise CrossdockError(f"{name} is not a program of the archive, which has {programs or 'none'}")
+def _start(name: str, top: Path, programs: Sequence[Binary], runner: Runner) -> process.Command:
+    path = (top / name).resolve()
+    if path.is_relative_to(top) and path.is_file() and os.access(path, os.X_OK):
+        return runner.command(path) if read(path) else [path]
+    if name == "sh":
+        return [name]
+    names = ", ".join(str(program.path.relative_to(top)) for program in programs)
+    raise CrossdockError(f"{name} is not a program of the archive, which has {names or 'none'}")
+
+
+def _load_all(python: TargetPython) -> process.Command:
+    site = python.site_packages
+    members = [
+        f"{'module' if binary.is_python_module else 'library'}:{binary.path.relative_to(site)}"
+        for binary in sorted(python.binaries, key=lambda binary: not binary.is_python_module)
+        if binary.is_library and binary.path.is_relative_to(site)
+    ]
+    return [python.bin / "python", "-I", _LOAD_MODULES, site, *members]
+
+
+def _copy(source: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_dir():
+        shutil.copytree(source, destination, symlinks=True)
+    else:
+        shutil.copy(source, destination)
 
 
 def _require_lines(expected: Sequence[str], outputs: Sequence[str]) -> None:

@@ -9,13 +9,14 @@ from pathlib import Path
 from crossdock import files, process
 from crossdock.audit.binary import read
 from crossdock.errors import InputError
+from crossdock.matrix.model import Smoke
 from crossdock.matrix.problems import unknown
 from crossdock.platforms import CPUS, PLATFORMS, Cpu, Platform, host_platform
 from crossdock.smoke import counters
 from crossdock.smoke.instruction_count import counting
 from crossdock.smoke.runners import Runner, runner_for
 from crossdock.smoke.target_python import TargetPython
-from crossdock.toolchains.target_root import target_root
+from crossdock.toolchains.pythons import DEFAULT_PYTHON
 
 
 def run_program(
@@ -32,13 +33,12 @@ def run_program(
             f"--count needs an emulated CPU, not {cpu.name}; `crossdock doctor` lists them"
         )
     platform = PLATFORMS[cpu.platform] if cpu.platform else host_platform()
-    root = target_root(platform, packages=packages)
-    runner = runner_for(cpu, platform, root)
     with files.scratch_folder() as scratch:
-        python = TargetPython(scratch, root)
+        settings = Smoke.model_construct(packages=tuple(packages))
+        wheels = [wheel.resolve() for wheel in wheels]
+        python = TargetPython.create(scratch, platform, DEFAULT_PYTHON, wheels, settings)
+        runner = runner_for(cpu, platform, python.root)
         python.use(runner)
-        if wheels:
-            python.install(wheel.resolve() for wheel in wheels)
         start = _start(words[0], python, runner, platform)
         path = f"{python.bin}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
         command, env = [*start, *words[1:]], os.environ | {"PATH": path}

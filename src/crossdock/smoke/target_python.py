@@ -1,24 +1,66 @@
 """A virtual environment of the target's own Python, which runs on any of its CPU models."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from importlib.metadata import distributions
 from pathlib import Path
+from typing import Self
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from crossdock import files
+from crossdock.audit.binary import Binary, binaries_in, read
 from crossdock.cache import store
-from crossdock.smoke.runners import Runner
+from crossdock.matrix.model import Smoke
+from crossdock.platforms import CPUS, HOST, Platform
+from crossdock.smoke import dependencies, launchers
+from crossdock.smoke.runners import Runner, can_run, runner_for
 from crossdock.toolchains import python_env
-from crossdock.toolchains.target_root import TargetRoot
+from crossdock.toolchains.target_root import TargetRoot, target_root
 
 
-@dataclass(frozen=True)
+@dataclass
 class TargetPython:
     folder: Path
     root: TargetRoot
+    binaries: Sequence[Binary] = ()  # of the installed wheels
+
+    @classmethod
+    def create(
+        cls, folder: Path, platform: Platform, version: str, wheels: Sequence[Path], smoke: Smoke
+    ) -> Self:
+        """Install `wheels`, with their dependencies and what `smoke` adds to them."""
+        self = cls(folder, target_root(platform, version, smoke.packages))
+        quickest = CPUS[HOST] if can_run(CPUS[HOST], platform) else CPUS[platform.cpus[0]]
+        self.use(runner_for(quickest, platform, self.root))
+        self.site_packages.mkdir(parents=True)
+        if wheels:
+            # uv asks the target's Python which tags it takes, so a false tag fails here.
+            options = ("--offline", "--no-config", "--no-cache", "--no-index", "--no-deps")
+            install = ("pip", "install", *options, "--python", self.bin / "python")
+            python_env.uv(*install, *wheels, what="installing the wheel")
+            self.binaries = binaries_in(folder)
+        folders = (self.site_packages, self.root.path / "usr/lib/python3/dist-packages")
+        present = [found.name for found in distributions(path=list(map(str, folders)))]
+        without = set(map(canonicalize_name, [*smoke.without, *present]))
+        wanted = {*smoke.requires, *self._requirements(platform, smoke.extras)}
+        wanted = {
+            text for text in wanted if canonicalize_name(Requirement(text).name) not in without
+        }
+        provided = dependencies.provide(platform, version, self.bin / "python", wanted, without)
+        self.root = target_root(platform, version, [*smoke.packages, *provided.debian_packages])
+        if provided.folder:
+            self._add(provided.folder)
+        return self
 
     @property
     def bin(self) -> Path:
         return self.folder / "bin"
+
+    @property
+    def site_packages(self) -> Path:
+        return self.folder / f"lib/python{self.root.python_version}/site-packages"
 
     def use(self, runner: Runner) -> None:
         """Make `bin/python` start on this CPU. It is `sys.executable`, so children do too."""
@@ -30,13 +72,22 @@ class TargetPython:
         for name in (python.name, "python3"):
             command = runner.command(self.root.python, called=python)
             files.write_launcher(self.bin / name, *command, "-X", bytecode)
+        launchers.point_at(runner, self.binaries)
 
-    def install(self, wheels: Iterable[Path]) -> None:
-        """uv asks the target's Python which tags it takes, so a false tag fails here."""
-        options = ("--offline", "--no-config", "--no-cache", "--no-index", "--no-deps")
-        install = ("pip", "install", *options, "--python", self.bin / "python")
-        python_env.uv(*install, *wheels, what="installing the wheel")
+    def _requirements(self, platform: Platform, extras: Sequence[str]) -> Iterator[str]:
+        version = self.root.python_version
+        target = {"platform_machine": platform.arch, "python_version": version}
+        target["python_full_version"] = target["implementation_version"] = f"{version}.99"
+        for installed in distributions(path=[str(self.site_packages)]):
+            for requirement in map(Requirement, installed.requires or ()):
+                marker, requirement.marker = requirement.marker, None
+                if not marker or any(marker.evaluate(target | {"extra": e}) for e in ("", *extras)):
+                    yield str(requirement)
 
-    @property
-    def site_packages(self) -> Path:
-        return self.folder / f"lib/python{self.root.python_version}/site-packages"
+    def _add(self, packages: Path) -> None:
+        # addsitedir, because a bare path would leave the packages' own .pth files unread.
+        line = f"import site; site.addsitedir({str(packages)!a})\n"
+        (self.site_packages / "test-requirements.pth").write_text(line)
+        for script in packages.glob("bin/*"):
+            if script.is_file() and not read(script) and not (self.bin / script.name).exists():
+                files.write_launcher(self.bin / script.name, self.bin / "python", script)

@@ -9,9 +9,10 @@ from packaging.version import Version
 from crossdock.errors import InputError
 from crossdock.manifest import TagKind
 from crossdock.source.git import Repository
+from crossdock.source.project import sdist_version
 
 BUILD_TAG = re.compile(r"b(?P<count>[1-9][0-9]{0,8})")
-VERSION_TAG = re.compile(r"v(?P<version>[0-9]+\.[0-9]+(\.[0-9]+)*((a|b|rc)[0-9]+)?(\.post[0-9]+)?)")
+VERSION_TAG = re.compile(r"v(?P<version>[0-9]+(\.[0-9]+)*((a|b|rc)[0-9]+)?(\.post[0-9]+)?)")
 _BRANCH_TAG = re.compile(r"\w[\w.-]*-b(?P<count>[1-9][0-9]{0,8})-(?P<hash>[0-9a-f]{7})", re.ASCII)
 # 1980-01-01, the earliest time that a zip file can hold.
 _NO_COMMIT_TIME = 315532800
@@ -74,6 +75,8 @@ def is_by_product(path: Path, out: Path) -> bool:
 
 
 def _without_history(root: Path, tag: str | None) -> Identity:
+    if tag is None and VERSION_TAG.fullmatch(own := f"v{sdist_version(root)}"):
+        return Identity(own)
     if tag is None:
         raise InputError(f"{root} has no git history to take a tag from; give one, as in --tag b1")
     if not any(form.fullmatch(tag) for form in (BUILD_TAG, VERSION_TAG, _BRANCH_TAG)):

@@ -1,6 +1,8 @@
 """What a source folder says about itself."""
 
+import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +21,20 @@ class Project:
     version: str | None  # None if the build works it out
     python_api: str  # scikit-build-core's wheel.py-api
     uses_scikit_build: bool
+    uses_scm: bool  # its version comes from git, through setuptools-scm
+
+    def wheel_tags(self, pythons: Sequence[str]) -> dict[str, str]:
+        """The Python and ABI tags of the wheel that serves each of `pythons`."""
+        stable = re.match(r"cp3(\d+)\b", self.python_api)
+
+        def tag(minor: int) -> str:
+            if self.python_api.startswith("py"):
+                return f"{self.python_api}-none"
+            if stable and minor >= int(stable[1]):
+                return f"{stable[0]}-abi3"
+            return f"cp3{minor}-cp3{minor}"
+
+        return {python: tag(int(python.partition(".")[2])) for python in pythons}
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -32,6 +48,12 @@ class Project:
         if not (name := _text(data, "project", "name")):
             raise InputError(f"{path} has no name under [project]; add one")
         version = _text(data, "project", "version")
+        requires = (
+            data["build-system"].get("requires")
+            if _text(data, "build-system", "build-backend")
+            else ()
+        )
+        uses_scm = bool(re.search("setuptools.scm|hatch.vcs", f"{requires} {data.get('tool')}"))
         return cls(
             name=canonicalize_name(name).replace("-", "_"),
             version=str(_version(version, path)) if version else None,
@@ -39,7 +61,16 @@ class Project:
             uses_scikit_build=_text(data, "build-system", "build-backend").startswith(
                 "scikit_build_core"
             ),
+            uses_scm=uses_scm and not version,
         )
+
+
+def sdist_version(folder: Path) -> str | None:
+    """The version of an unpacked sdist."""
+    path = folder / "PKG-INFO"
+    text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+    match = re.search(r"^Version: *(\S+)", text, re.MULTILINE)
+    return str(_version(match[1], path)) if match else None
 
 
 def read_version_file(path: Path) -> Version:

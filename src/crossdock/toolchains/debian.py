@@ -12,7 +12,7 @@ from crossdock.cache import store
 from crossdock.cache.keys import short_digest
 from crossdock.errors import CommandError, ToolError
 
-STABLE = "trixie"
+STABLE, OLDSTABLE = "trixie", "bookworm"
 HOST_PROGRAMS = ("apt-get", "dpkg-deb", "perl")
 _VERSIONS = "packages.json"
 
@@ -37,9 +37,13 @@ def unpacked(
     return store.provide(f"debian-{suite}-{arch}-{short_digest(names, variant)}", what, fill)
 
 
+def has_port(suite: str, arch: str) -> bool:
+    return (suite, arch) != (OLDSTABLE, "riscv64")
+
+
 def version(root: Path, package: str) -> str:
     """Debian drops superseded files, so versions are recorded rather than pinned."""
-    return str(json.loads((root / _VERSIONS).read_text())[package])
+    return str(json.loads((root / _VERSIONS).read_text()).get(package, "provided by another"))
 
 
 def _extract(what: str, suite: str, arch: str, packages: list[str], root: Path) -> None:

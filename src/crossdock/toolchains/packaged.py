@@ -20,6 +20,10 @@ def ninja() -> Path:
     return _script("ninja")
 
 
+def patchelf() -> Path:
+    return _script("patchelf")
+
+
 def uv() -> Path:
     return _script("uv")
 
@@ -36,6 +40,8 @@ def _package(name: str) -> Path:
 
 
 def _script(name: str) -> Path:
-    _package(name)
-    installed = importlib.metadata.files(name) or []
+    try:
+        installed = importlib.metadata.files(name) or []
+    except importlib.metadata.PackageNotFoundError:
+        raise ToolError(f"the Python package {name} is missing; reinstall crossdock") from None
     return next(Path(f.locate()).resolve() for f in installed if f.parts[-2:] == ("bin", name))

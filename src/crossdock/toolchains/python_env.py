@@ -18,10 +18,10 @@ def uv(*arguments: str | Path, what: str) -> None:
     process.run(command, cwd=store.root(), env=env, what=what)
 
 
-def environment(requirements: Iterable[str]) -> Path:
+def environment(requirements: Iterable[str], base: Path | None = None) -> Path:
     """The interpreter of an environment that holds exactly `requirements`."""
     wanted = sorted(set(requirements))
-    base = Path(sys.executable).resolve()
+    base = base or Path(sys.executable).resolve()
 
     def fill(folder: Path) -> None:
         uv("venv", "--relocatable", "--no-project", "--python", base, folder, what="uv venv")
@@ -29,5 +29,5 @@ def environment(requirements: Iterable[str]) -> Path:
             install = ("pip", "install", "--compile-bytecode", "--python", folder / "bin/python")
             uv(*install, "--", *wanted, what=f"installing {', '.join(wanted)}")
 
-    name = f"python-env-{short_digest(base, sys.version, wanted)}"
+    name = f"python-env-{short_digest(base, base.stat().st_mtime, wanted)}"
     return store.provide(name, "the build requirements", fill) / "bin/python"

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from string import Template
 
 from crossdock.matrix.model import Row
 from crossdock.platforms import CPUS
@@ -12,9 +13,10 @@ _LEADING_VARIABLE = re.compile(r"\$\{?(\w+)\}?/")
 
 
 def required_by(row: Row) -> list[str]:
-    named = _LEADING_VARIABLE.match(row.toolchain)
+    paths = [row.toolchain, *(glob for companion in row.companions for glob in companion.files)]
+    named = [match[1] for path in paths if (match := _LEADING_VARIABLE.match(path))]
     of_cpus = (name for cpu in row.smoke.cpus for name in CPUS[cpu].sdks)
-    return list(dict.fromkeys([*row.sdks, *(named.groups() if named else ()), *of_cpus]))
+    return list(dict.fromkeys([*row.sdks, *named, *of_cpus]))
 
 
 def why_unusable(name: str) -> str | None:
@@ -32,8 +34,17 @@ def environment(row: Row) -> dict[str, str]:
     return {name: str(Path(os.environ[name]).resolve()) for name in required_by(row)}
 
 
+def split(path: str, row: Row, default: Path) -> tuple[Path, str]:
+    """The folder that `path` starts from, an SDK's or `default`, and the rest of it."""
+    if named := _LEADING_VARIABLE.match(path):
+        return Path(environment(row)[named[1]]), path[named.end() :]
+    return default, path
+
+
 def toolchain_file(row: Row, root: Path) -> Path:
-    """The row's CMake toolchain file, in one of its SDKs or in the project at `root`."""
-    if named := _LEADING_VARIABLE.match(row.toolchain):
-        return Path(environment(row)[named[1]], row.toolchain[named.end() :])
-    return root / row.toolchain
+    return Path(*split(row.toolchain, row, root))
+
+
+def expanded(text: str, row: Row) -> str:
+    """`text` with each SDK's `$VARIABLE` replaced by its folder."""
+    return Template(text).safe_substitute(environment(row)) if required_by(row) else text

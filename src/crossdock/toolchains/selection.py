@@ -10,6 +10,7 @@ from crossdock.errors import ToolError
 from crossdock.plan import RowPlan
 from crossdock.platforms import ANY, host_platform
 from crossdock.toolchains import sdks, zig
+from crossdock.toolchains.system_libraries import system_libraries
 from crossdock.toolchains.toolchain import Toolchain
 
 # Each is given the row, an empty folder for its own files, and the row's build tree.
@@ -17,7 +18,7 @@ Maker = Callable[[RowPlan, Path, Path], Toolchain]
 
 
 def _zig_for_linux(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
-    return zig.write_toolchain(row.platform, row.os_floor, folder, tree)
+    return zig.write_toolchain(row.platform, row.os_floor, folder, tree, system_libraries(row))
 
 
 def _host(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
@@ -50,7 +51,7 @@ _NAMED: dict[str, Maker] = {
 
 
 def toolchain_for(row: RowPlan, tree: Path) -> Toolchain:
-    if row.platform is ANY:
+    if row.platform is ANY or row.row.builder == "cibuildwheel":
         return Toolchain()
     name = row.row.toolchain.lower()
     make = _ZIG_BY_FAMILY[row.platform.family] if name == "zig" else _NAMED.get(name, _from_file)

@@ -6,6 +6,7 @@ runtime when flags change. Here it runs once per target, to make the runtime, an
 
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -17,9 +18,12 @@ from pathlib import Path
 from crossdock import files, process
 from crossdock.cache import store
 from crossdock.toolchains import packaged
-from crossdock.toolchains.builtins import leave_libc_to_libc
+from crossdock.toolchains.symbols import leave_libc_to_libc, make_visible
 
-_LAYOUT = 1  # raise it when the folders' contents change
+SHARED_CXX_RUNTIME = "libc++_shared.so"
+_LAYOUT = 2  # raise it when the folders' contents change
+# Without its visibility annotations, libc++ could not be shared.
+_UNWANTED = re.compile("^NDEBUG$|DISABLE_VISIBILITY_ANNOTATIONS")
 _HEADERS = "headers.json"
 # Lets dlclose run a library's C++ destructors and atexit handlers before its code is gone.
 _CRTBEGIN = """
@@ -100,6 +104,30 @@ class Zig:
                     shutil.copyfile(path, folder / path.name.replace(".a", "_static.a"))
         names = " ".join(part.replace(".a", "_static.a") for part in parts)
         (folder / "libc++.a").write_text(f"GROUP({names})\n")
+        self.link_shared_runtime(folder, files.fresh_folder(folder / "shared"))
+
+    def link_shared_runtime(self, static: Path, folder: Path) -> None:
+        """One runtime for binaries that pass objects and exceptions to each other."""
+        libc = c_runtime(self.target) / "usr/lib"
+        with files.scratch_folder() as scratch:
+            parts = [
+                Path(shutil.copy(static / f"lib{n}_static.a", scratch)) for n in ("c++", "c++abi")
+            ]
+            for part in parts:
+                make_visible(part)
+            # A version of its own keeps its symbols and libstdc++'s apart in one process.
+            (scratch / "versions").write_text("LLVM_CXX { global: *; };")
+            # It was compiled to bind its own symbols; only new and delete can be replaced.
+            binding = ["-Bsymbolic", *(f"--export-dynamic-symbol=_Z{op}[wal]*" for op in "nd")]
+            link: list[str | Path] = [packaged.zig(), "ld.lld", "-shared", "-s", "--gc-sections"]
+            link += ["--eh-frame-hdr", *binding, "--version-script", scratch / "versions"]
+            link += ["-soname", SHARED_CXX_RUNTIME, "-o", folder / SHARED_CXX_RUNTIME]
+            link += ["--allow-multiple-definition", "--whole-archive", *parts, "--no-whole-archive"]
+            link += [libc / "crtbeginS.o", static / "libunwind_static.a"]
+            process.run([*link, f"-L{libc}", "-lgcc", "-lc"])
+        # The unwinder has no state, so each binary keeps a hidden copy.
+        script = f"GROUP(AS_NEEDED({SHARED_CXX_RUNTIME}) libunwind_static.a)\n"
+        (folder / "libc++.so").write_text(script)
 
     @contextmanager
     def session(self, source: str) -> Iterator[Path]:
@@ -125,7 +153,7 @@ class Zig:
         library = (packaged.zig().parent / "lib").resolve()
         pairs = list(pairwise(words))
         folders = [os.path.relpath(value, library) for flag, value in pairs if flag == "-isystem"]
-        defines = [value for flag, value in pairs if flag == "-D" and value != "NDEBUG"]
+        defines = [value for flag, value in pairs if flag == "-D" and not _UNWANTED.search(value)]
         (sysroot / _HEADERS).write_text(json.dumps({"folders": folders, "defines": defines}))
 
 

@@ -10,6 +10,8 @@ class Toolchain:
     cmake_file: Path | None = None
     env: Mapping[str, str] = field(default_factory=dict)  # CC, CXX and the like
     versions: Mapping[str, str] = field(default_factory=dict)
+    # Where to find libraries that users lack. Those that an artifact needs are put into it.
+    library_folders: tuple[Path, ...] = ()
 
     def environment(self) -> dict[str, str]:
         file = {"CMAKE_TOOLCHAIN_FILE": str(self.cmake_file)} if self.cmake_file else {}

@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import crossdock
@@ -10,17 +11,36 @@ from crossdock import files
 from crossdock.cache import store
 from crossdock.platforms import Platform
 from crossdock.toolchains import packaged, sysroot
+from crossdock.toolchains.system_libraries import SystemLibraries
 from crossdock.toolchains.toolchain import Toolchain
 
+# Set to 1, it makes every C++ binary of a build use the shared runtime.
+SHARE_CXX_RUNTIME = "CROSSDOCK_SHARE_CXX_RUNTIME"
 
-def write_toolchain(platform: Platform, glibc: str, folder: Path, build_tree: Path) -> Toolchain:
-    """Write the commands and the CMake toolchain file into `folder`."""
+
+def write_toolchain(
+    platform: Platform,
+    glibc: str,
+    folder: Path,
+    build_tree: Path,
+    extra: SystemLibraries | None = None,
+) -> Toolchain:
+    """Write the commands and the CMake toolchain file for a Linux target into `folder`."""
     target = f"{platform.arch}-linux-gnu.{glibc}"
     flags = [
         f"--target={platform.arch}-unknown-linux-gnu",
         f"--ld-path={_write_linker(folder / 'ld.lld', target)}",
     ]
-    return write_commands(platform, sysroot.c_runtime(target), flags, folder, build_tree)
+    root, more_cmake = sysroot.c_runtime(target), extra.cmake_text() if extra else ""
+    toolchain = write_commands(platform, root, flags, folder, build_tree, more_cmake)
+    libraries = [sysroot.cxx_runtime_path(target) / "shared"]
+    if extra:
+        # They come last, so that the C library is ours and not Debian's.
+        with (folder / "clang.cfg").open("a") as config:
+            config.writelines(f"{_quoted(flag)}\n" for flag in extra.flags())
+        libraries += extra.library_folders
+    versions = {**toolchain.versions, **(extra.versions if extra else {})}
+    return replace(toolchain, versions=versions, library_folders=tuple(libraries))
 
 
 def write_commands(
@@ -38,6 +58,9 @@ def write_commands(
         f"--sysroot={root}",
         *platform.compiler_flags,
         *sysroot.header_flags(root),
+        # Flags that only GCC knows must not stop a build that has -Werror.
+        "-Wno-unknown-warning-option",
+        "-Wno-ignored-optimization-argument",
         "-stdlib=libc++",
         "-fuse-ld=lld",
         f"-ffile-prefix-map={build_tree}=.",
@@ -58,7 +81,7 @@ def write_commands(
         ),
     }
     cmake_file = folder / "toolchain.cmake"
-    cmake_file.write_text(_cmake_text(platform, root) + more_cmake)
+    cmake_file.write_text(_cmake_text(platform, root, build_tree) + more_cmake)
     env = {name: str(path) for name, path in programs.items()}
     return Toolchain(cmake_file, env, packaged.versions("ziglang"))
 
@@ -76,12 +99,25 @@ def module_command(module: str, *arguments: str) -> list[str]:
 def _write_linker(path: Path, target: str) -> Path:
     runtime = shlex.quote(str(sysroot.cxx_runtime_path(target)))
     make_runtime = module_command(sysroot.__name__, target)
+    # A lone program or module carries its own C++ runtime. Once a shared library is involved,
+    # objects and exceptions can cross to another binary, and they must all use one.
     return files.write_script(
         path,
-        f'case " $* " in *" -lc++ "* | *" @"*)\n'
-        f"    [ -d {runtime} ] || {shlex.join(make_runtime)} || exit\n"
-        "esac\n"
-        f'exec {shlex.quote(str(packaged.zig()))} ld.lld --gc-sections -z now "$@" -L{runtime}',
+        f"""\
+runtime={runtime}
+case " $* " in *" -lc++ "* | *" @"*)
+    [ -d "$runtime" ] || {shlex.join(make_runtime)} || exit
+esac
+shared=${SHARE_CXX_RUNTIME}
+for word; do
+    case $word in
+    -soname | -soname=* | --soname*) shared=1 ;;
+    *.so | *.so.[0-9]*) [ "$last" = -o ] || [ "$last" = -dynamic-linker ] || shared=1 ;;
+    esac
+    last=$word
+done
+exec {shlex.quote(str(packaged.zig()))} ld.lld --gc-sections -z now --undefined-version "$@" \\
+    ${{shared:+"-L$runtime/shared"}} "-L$runtime\"""",
     )
 
 
@@ -89,7 +125,7 @@ def _quoted(flag: str) -> str:
     return '"{}"'.format(flag.replace("\\", "\\\\").replace('"', '\\"'))
 
 
-def _cmake_text(platform: Platform, root: Path) -> str:
+def _cmake_text(platform: Platform, root: Path, build_tree: Path) -> str:
     return f"""\
 set(CMAKE_SYSTEM_NAME {platform.system})
 set(CMAKE_SYSTEM_PROCESSOR {platform.processor})
@@ -110,8 +146,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # An absolute build rpath would leave its length in the installed file.
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
-# The host's libraries and headers are never the target's.
-list(APPEND CMAKE_FIND_ROOT_PATH [=[{root}]=])
+# The host's libraries and headers are never the target's. Those of the build itself and of
+# its Python environment may be.
+list(APPEND CMAKE_FIND_ROOT_PATH [=[{root}]=] [=[{build_tree}]=] [=[{store.tools()}]=])
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)

@@ -1,0 +1,61 @@
+"""Wheels from cibuildwheel, for projects that need its images, and for Android extensions."""
+
+import os
+import shlex
+import shutil
+
+from crossdock import activity, files, process
+from crossdock.assets import wheel
+from crossdock.builders.backend import installed_versions
+from crossdock.builders.job import Built, Job
+from crossdock.errors import ToolError
+from crossdock.toolchains import python_env
+
+REQUIREMENT = "cibuildwheel>=4.4,<5"
+# What a container engine or the Android tools need. None of it enters a container.
+_ENGINE_VARIABLES = (
+    *("HOME", "XDG_RUNTIME_DIR", "DOCKER_HOST", "CONTAINERS_CONF", "CONTAINERS_STORAGE_CONF"),
+    *("ANDROID_HOME", "JAVA_HOME"),
+)
+
+
+def build(job: Job) -> Built:
+    plan = job.plan
+    env = _environment(job)
+    python = python_env.environment([REQUIREMENT])
+    output = files.fresh_folder(job.tree / "cibuildwheel")
+    system = plan.wheel_platform.replace(f"_{plan.os_floor.replace('.', '_')}", "", 1)
+    for version in plan.pythons:
+        if not any(wheel.serves(path.name, version) for path in output.iterdir()):
+            identifier = f"cp{version.replace('.', '')}-{system}"
+            activity.step(f"running cibuildwheel for {identifier}")
+            options: process.Command = ["--only", identifier, "--output-dir", output, job.source]
+            command: process.Command = [python, "-m", "cibuildwheel", *options]
+            process.run(command, cwd=job.tree / "source", env=env, what="cibuildwheel")
+    tools = {"cibuildwheel": installed_versions(python)["cibuildwheel"]}
+    return Built(wheels=tuple(sorted(output.glob("*.whl"))), tools=tools)
+
+
+def _environment(job: Job) -> dict[str, str]:
+    row = job.plan.row
+    env = dict(job.env) | {
+        name: os.environ[name] for name in _ENGINE_VARIABLES if name in os.environ
+    }
+    env["CIBW_TEST_SKIP"] = "*"  # the smoke tests run the wheel, on more CPUs
+    passed = [*row.env, *row.pass_env, *(name for name in env if name.startswith("SETUPTOOLS_SCM"))]
+    if passed := [name for name in passed if not name.startswith("CIBW_")]:
+        env.setdefault("CIBW_ENVIRONMENT_PASS_LINUX", " ".join(passed))
+    if row.defines:
+        defines = shlex.join(f"cmake.define.{name}={value}" for name, value in row.defines.items())
+        env["CIBW_CONFIG_SETTINGS"] = f"{env.get('CIBW_CONFIG_SETTINGS', '')} {defines}".strip()
+    if job.plan.platform.family == "android":
+        if "ANDROID_HOME" not in env:
+            raise ToolError("cibuildwheel needs the Android SDK; set ANDROID_HOME to its folder")
+        return env | {"ANDROID_API_LEVEL": job.plan.os_floor}
+    engine = env.get("CIBW_CONTAINER_ENGINE") or next(
+        filter(shutil.which, ("podman", "docker")), None
+    )
+    if not engine:
+        raise ToolError("cibuildwheel needs podman or docker; install one, or use 'builder: cmake'")
+    # By default cibuildwheel mounts all of this machine in the container.
+    return env | {"CIBW_CONTAINER_ENGINE": f"{engine}; disable_host_mount: true"}

@@ -1,0 +1,62 @@
+"""Putting into an artifact the libraries that it needs and that its users lack."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from crossdock import files, process
+from crossdock.assets import wheel
+from crossdock.audit import elf
+from crossdock.audit.binary import Binary, binaries_in, read
+from crossdock.builders.job import Job
+from crossdock.toolchains import packaged
+
+
+def bundle_into_archive(tree: Path, job: Job) -> None:
+    waiting = binaries_in(tree) if job.plan.platform.family == "linux" else []
+    while waiting:
+        binary = waiting.pop()
+        if not (found := list(_findable(binary, tree, job))):
+            continue
+        (tree / "lib").mkdir(exist_ok=True)
+        for library in found:
+            if not (copy := tree / "lib" / library.name).exists():
+                shutil.copyfile(library, copy)
+                waiting += filter(None, [read(copy)])
+        to_lib = os.path.relpath(tree / "lib", binary.path.parent)
+        own = [rpath for rpath in binary.rpaths if not rpath.startswith("/")]
+        rpath = ":".join(dict.fromkeys([*own, f"$ORIGIN/{to_lib}".removesuffix("/.")]))
+        if rpath != ":".join(binary.rpaths):
+            binary.path.chmod(binary.path.stat().st_mode | 0o200)
+            process.run([packaged.patchelf(), "--set-rpath", rpath, binary.path])
+
+
+def unpack_with_libraries(path: Path, scratch: Path, job: Job) -> Path:
+    """Unpack a wheel. auditwheel renames what it adds, so that two wheels' copies never meet."""
+    tree = wheel.unpack(path, scratch / "built")
+    if job.plan.platform.family != "linux":
+        return tree
+    binaries = binaries_in(tree)
+    if not any(any(_findable(b, tree, job)) for b in binaries):
+        return tree
+    # auditwheel goes by the name's architecture, which a py3-none build leaves as the host's.
+    named = scratch / f"{path.name.rpartition('-')[0]}-linux_{job.plan.platform.arch}.whl"
+    wheel.pack(tree, named, int(job.env["SOURCE_DATE_EPOCH"]), compress=False)
+    own = {binary.path.name for binary in binaries if binary.is_library}
+    excluded = [f"--exclude={name}" for name in (*job.plan.row.external_libraries, *sorted(own))]
+    search = os.pathsep.join(map(str, job.library_folders))
+    options = ["--ldpaths", search, "--zip-compression-level", "0", "--no-update-tags", *excluded]
+    repaired = files.fresh_folder(scratch / "repaired")
+    env = {**job.env, "PATH": f"{packaged.patchelf().parent}{os.pathsep}{os.defpath}"}
+    repair = [sys.executable, "-m", "auditwheel", "repair", *options]
+    process.run([*repair, "--wheel-dir", repaired, named], env=env, what="auditwheel")
+    return wheel.unpack(next(repaired.iterdir()), scratch / "bundled")
+
+
+def _findable(binary: Binary, tree: Path, job: Job) -> Iterator[Path]:
+    for name in elf.unmet_needs(binary, tree, job.plan):
+        yield from [folder / name for folder in job.library_folders if (folder / name).is_file()][
+            :1
+        ]
