@@ -39,6 +39,7 @@ class Asset(Record):
     size: int
     verified: Verified | None = None  # None for source, which has nothing to run
     requires_python: str | None = None
+    baseline: str | None = None  # the oldest CPU model, where that is newer than the platform's
     label: str | None = None  # set for a companion, which unpacks over its row's own archive
 
     @classmethod

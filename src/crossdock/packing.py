@@ -39,7 +39,7 @@ def pack(plan: Plan, job: Job, built: Built, products: Path) -> Iterator[Packed]
     for made in built.wheels:
         name, version, *tags, _ = made.name.split("-")
         _require_version(version, row)
-        path = products / "-".join([name.lower(), version, *tags, f"{row.wheel_platform}.whl"])
+        path = products / row.wheel_name(f"{name.lower()}-{version}", "-".join(tags))
         with files.scratch_folder() as scratch:
             wheel.pack(bundling.unpack_with_libraries(made, scratch, job), path, time)
         yield Packed(path, "wheel")

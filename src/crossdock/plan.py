@@ -22,7 +22,7 @@ from crossdock.source.project import Project, read_version_file
 UNKNOWN_VERSION = "{version}"
 _NAMING_KEYS = (
     *("artifacts", "source", "platform", "glibc", "min-os"),
-    *("python", "disabled", "archive-name"),
+    *("python", "disabled", "archive-name", "baseline"),
 )
 
 
@@ -74,7 +74,14 @@ class RowPlan:
         tags = dict.fromkeys(self.project.wheel_tags(self.pythons).values())
         if self.platform is ANY:
             tags = {"py3-none": None}
-        return tuple(f"{self._package}-{tag}-{self.wheel_platform}.whl" for tag in tags)
+        return tuple(self.wheel_name(self._package, tag) for tag in tags)
+
+    def wheel_name(self, package: str, tag: str) -> str:
+        if not self.row.baseline:
+            return f"{package}-{tag}-{self.wheel_platform}.whl"
+        # manylinux would promise every CPU. PyPI refuses this tag, and pip prefers any other.
+        build_tag = f"0{self.row.baseline.replace('-', '_')}"
+        return f"{package}-{build_tag}-{tag}-linux_{self.platform.arch}.whl"
 
     @property
     def pythons(self) -> list[str]:
@@ -93,8 +100,8 @@ class RowPlan:
         """Each CPU model to run on, with the lines expected there. The baseline comes first."""
         if self.platform is ANY:
             return {"host": self.row.smoke.expect}
-        chosen = self.row.smoke.cpus or dict.fromkeys(self.platform.cpus, ())
-        models = {self.platform.cpus[0]: (), **chosen}
+        defaults = (self.row.baseline,) if self.row.baseline else self.platform.cpus
+        models = {defaults[0]: (), **(self.row.smoke.cpus or dict.fromkeys(defaults, ()))}
         return {name: (*self.row.smoke.expect, *lines) for name, lines in models.items()}
 
     @property

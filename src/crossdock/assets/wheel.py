@@ -56,7 +56,9 @@ def pack(tree: Path, path: Path, timestamp: int, compress: bool = True) -> None:
     """Write the unpacked wheel `tree` to `path`, with the tags that the name gives."""
     info = dist_info(tree)
     tags = "".join(sorted(f"Tag: {tag}\n" for tag in parse_wheel_filename(path.name)[3]))
-    untagged = re.sub(r"^Tag:.*\n?", "", (info / "WHEEL").read_text(), flags=re.MULTILINE)
+    if build := parse_wheel_filename(path.name)[2]:
+        tags += f"Build: {build[0]}{build[1]}\n"
+    untagged = re.sub(r"^(Tag|Build):.*\n?", "", (info / "WHEEL").read_text(), flags=re.MULTILINE)
     (info / "WHEEL").write_text(f"{untagged.rstrip()}\n{tags}")
     record = info / "RECORD"
     members = [member for member in files.walk(tree) if member.is_file() and member != record]

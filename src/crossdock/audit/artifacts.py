@@ -51,6 +51,8 @@ def audit(
         more = [f"and {len(found) - _MOST_SHOWN} more"] if len(found) > _MOST_SHOWN else []
         raise AuditError("\n".join([f"{path.name} fails the audit:", *found[:_MOST_SHOWN], *more]))
     asset = Asset.describe(path, kind, requires_python)
+    if kind != "sdist":
+        asset = asset.model_copy(update={"baseline": plan.row.baseline})
     nothing_to_run = kind == "archive" and plan.platform is ANY
     return asset.model_copy(update={"verified": None}) if nothing_to_run else asset
 

@@ -8,7 +8,7 @@ from packaging.version import Version
 from crossdock.matrix.document import Table
 from crossdock.matrix.loading import Entry
 from crossdock.matrix.problems import Problems
-from crossdock.platforms import ANY, CPUS, PLATFORMS, Platform
+from crossdock.platforms import ANY, BASELINES, CPUS, PLATFORMS, Platform
 
 Mistake = tuple[int, str]
 
@@ -46,7 +46,12 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
     expects = row.smoke.expect or any(row.smoke.cpus.values())
     if expects and not (row.smoke.archive or row.smoke.wheel):
         yield entry.line_of("smoke"), "output is expected of no command; add 'archive' or 'wheel'"
-    counted = {name for cpu in row.smoke.cpus or platform.cpus for name in CPUS[cpu].counters}
+    if row.baseline and CPUS[row.baseline].platform != platform.name:
+        own = ", ".join(name for name in BASELINES if CPUS[name].platform == platform.name)
+        advice = f"choose from {own}" if own else "remove it"
+        yield entry.line_of("baseline"), f"'{row.baseline}' is no {platform.name} CPU; {advice}"
+    cpus = (*(row.smoke.cpus or platform.cpus), *filter(None, [row.baseline]))
+    counted = {name for cpu in cpus for name in CPUS[cpu].counters}
     for name in row.smoke.must_count if entry.intact("smoke") else ():
         if name not in counted:
             models = " or ".join(cpu.name for cpu in CPUS.values() if name in cpu.counters)

@@ -19,7 +19,7 @@ from crossdock.matrix.values import (
     listed,
     matching,
 )
-from crossdock.platforms import CPUS, PLATFORMS
+from crossdock.platforms import BASELINES, CPUS, PLATFORMS
 
 ARTIFACTS = ("wheel", "archive", "sdist")
 BUILDERS = ("cmake", "cibuildwheel", "command")
@@ -31,6 +31,7 @@ Artifact = Annotated[str, choice("artifact", ARTIFACTS), listed(ARTIFACTS)]
 BuilderName = Annotated[str, choice("builder", BUILDERS), listed(BUILDERS)]
 CpuName = Annotated[str, choice("CPU", CPUS), listed(CPUS)]
 CounterName = Annotated[str, choice("counter", COUNTERS), listed(COUNTERS)]
+BaselineName = Annotated[str, choice("baseline", BASELINES), listed(BASELINES)]
 PlatformName = Annotated[str, choice("platform", PLATFORMS), listed(PLATFORMS)]
 PythonVersion = Annotated[Text, matching(r"3\.\d{1,2}", "write a version such as 3.13")]
 GlibcVersion = Annotated[Text, matching(r"2\.\d{1,2}", "write a version such as 2.28")]
@@ -192,6 +193,11 @@ class Settings(Section):
         default=None,
         description="The oldest system to run on, where that is not Linux: a version of macOS or "
         "iOS, or an Android API level. Default: the platform's oldest.",
+    )
+    baseline: BaselineName | None = Field(
+        default=None,
+        description="The oldest CPU model to run on, where that is newer than the platform's. "
+        "The row's wheels then go to an index of their own.",
     )
     python: Several[PythonVersion] = Field(
         default=("3.13",),

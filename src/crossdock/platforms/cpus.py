@@ -16,6 +16,20 @@ class Cpu:
     sdks: tuple[str, ...] = ()  # variables that name the vendor's tools that it runs on
 
 
+# The models that a row can name as its baseline, each with the compiler's -march for it.
+_SPACEMIT_MARCH = "rv64gcv_zfh_zvfh_zba_zbb_zbs_zicbop_zihintpause"
+BASELINES = {
+    "nehalem": "x86-64-v2",
+    "haswell": "x86-64-v3",
+    "cortex-a76": "armv8.2-a+dotprod+fp16",
+    "neoverse-n2": "armv9-a+i8mm+bf16",
+    "rvv-128": "rv64gcv",
+    "rvv-256": "rv64gcv_zvl256b",
+    "spacemit-x60": _SPACEMIT_MARCH,
+    "spacemit-a100": f"{_SPACEMIT_MARCH}_zfa_zcb_zvbb",
+}
+
+
 def _rvv(vlen: int) -> Cpu:
     # Only V is added to rv64gc, and agnostic lanes are filled with ones, as hardware may do.
     model = (

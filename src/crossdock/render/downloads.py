@@ -72,13 +72,17 @@ def pip_commands(manifest: Manifest, base_url: str) -> list[PipCommand]:
     wheels = defaultdict(list)
     for asset in manifest.assets():
         if asset.kind == "wheel":
-            wheels["==".join(asset.name.split("-")[:2])].append(base_url + quote(asset.name))
+            requirement = "==".join(asset.name.split("-")[:2])
+            wheels[requirement, asset.baseline].append(base_url + quote(asset.name))
     commands = []
-    for requirement, urls in wheels.items():
+    for (requirement, baseline), urls in wheels.items():
         linked = bool(base_url) and len(urls) <= _MOST_WHEELS_IN_A_COMMAND
         install = f"pip install --only-binary :all: {shlex.quote(requirement)}"
-        sources = "".join(f"  --find-links {url} \\\n" for url in (urls if linked else ["."]))
-        text = f"{install} --no-index --no-deps \\\n{sources}  && {install}"
+        # In a whole folder, pip would prefer the wheel for every CPU.
+        places = urls if linked or baseline else ["."]
+        sources = "".join(f"  --find-links {url} \\\n" for url in places)
+        only_for = f"# Only for {baseline} and later CPUs\n" if baseline else ""
+        text = f"{only_for}{install} --no-index --no-deps \\\n{sources}  && {install}"
         commands.append(PipCommand(text, needs_download=not linked))
     return commands
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from crossdock import files
 from crossdock.manifest import Asset, Manifest
+from crossdock.platforms import BASELINES
 from crossdock.render import templating
 
 _PAGE = "index.html"
@@ -28,7 +29,23 @@ def write_local_index(out: Path, releases: Sequence[tuple[Path, Manifest]]) -> N
 
 
 def write_index(simple: Path, located: Iterable[tuple[Asset, str]]) -> int:
-    """List each wheel and sdist at the first address given for its name. Returns how many."""
+    """List each wheel and sdist at the first address given for its name. Returns how many.
+
+    Wheels with a baseline of their own are listed apart, in `simple-BASELINE` next to `simple`.
+    """
+    by_baseline: dict[str | None, list[tuple[Asset, str]]] = defaultdict(list)
+    for asset, url in located:
+        if asset.project:
+            by_baseline[asset.baseline].append((asset, url))
+    listed = _write_one(simple, by_baseline[None])
+    for baseline in BASELINES:
+        own = simple.with_name(f"{simple.name}-{baseline}")
+        if by_baseline[baseline] or (own / _PAGE).exists():
+            listed += _write_one(own, by_baseline[baseline])
+    return listed
+
+
+def _write_one(simple: Path, located: Iterable[tuple[Asset, str]]) -> int:
     projects: dict[str, dict[str, tuple[str, str, str | None]]] = defaultdict(dict)
     for asset, url in located:
         if asset.project:

@@ -26,7 +26,7 @@ class SimulatedBoard:
     how: Verified = "simulated"
 
     def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
-        if (binary := read(program)) and not binary.interpreter:
+        if program.is_file() and (binary := read(program)) and not binary.interpreter:
             raise CrossdockError(
                 f"{program.name} is linked statically, so {self.cpu.name} cannot load its "
                 "simulator into it; link it dynamically, or use an rvv CPU model"

@@ -3,12 +3,13 @@
 import os
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from crossdock import files, process
 from crossdock.errors import ToolError
 from crossdock.plan import RowPlan
-from crossdock.platforms import ANY, host_platform
+from crossdock.platforms import ANY, BASELINES, host_platform
 from crossdock.toolchains import sdks, zig
 from crossdock.toolchains.system_libraries import system_libraries
 from crossdock.toolchains.toolchain import Toolchain
@@ -18,7 +19,11 @@ Maker = Callable[[RowPlan, Path, Path], Toolchain]
 
 
 def _zig_for_linux(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
-    return zig.write_toolchain(row.platform, row.os_floor, folder, tree, system_libraries(row))
+    platform = row.platform
+    if row.row.baseline:
+        flags = (*platform.compiler_flags, f"-march={BASELINES[row.row.baseline]}")
+        platform = replace(platform, compiler_flags=flags)
+    return zig.write_toolchain(platform, row.os_floor, folder, tree, system_libraries(row))
 
 
 def _host(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
