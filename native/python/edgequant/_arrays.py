@@ -1,0 +1,32 @@
+"""NumPy arrays as the C library wants them."""
+
+from collections.abc import Callable
+from ctypes import addressof, c_char
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float32]
+FLOAT32 = np.dtype(np.float32)
+
+_view: Callable[[Any], Any] = (c_char * 0).from_buffer
+
+
+def address(array: NDArray[Any]) -> int:
+    """Where an array's data starts."""
+    try:
+        return addressof(_view(array))  # several times faster than .ctypes
+    except TypeError:  # read-only or not contiguous
+        return array.ctypes.data
+
+
+def as_floats(name: str, values: ArrayLike) -> Floats:
+    """Real numbers as an aligned, C-contiguous float32 array, copied only if need be."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "fiub":
+        raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
+    if array.dtype == FLOAT32 and (flags := array.flags).c_contiguous and flags.aligned:
+        return array
+    with np.errstate(over="ignore"):  # what float32 cannot hold becomes infinite
+        return array.astype(FLOAT32, order="C")

@@ -1,0 +1,78 @@
+/* The dispatch table. A path is the set of kernels for one instruction set. */
+#ifndef EQ_PATH_H
+#define EQ_PATH_H
+
+#include "core/activations.h"
+
+enum { EQ_BATCH = 64 }; /* the most rows of activations in one kernel call */
+
+/* One kernel call: a panel of weights times up to EQ_BATCH rows of activations. */
+typedef struct {
+    eq_panel panel;
+    size_t width;                      /* rows of the panel that exist, which are columns of y */
+    eq_matmul_args args;               /* for these rows and columns only */
+    const eq_activations *activations; /* [step][row]; float formats read args.x instead */
+} eq_product;
+
+typedef struct {
+    void (*multiply)(const eq_product *product);
+    void (*dequantize_row)(const eq_tensor *w, size_t row, float *values);
+} eq_kernels;
+
+typedef struct {
+    const char *name;
+    unsigned needs; /* eq_cpu_feature bits */
+    /* Quantizes one row for weights of format `f`, writing step i to out[i * stride]. */
+    void (*quantize_activations)(const eq_format *f, const float *x, size_t steps,
+                                 eq_activations *out, size_t stride);
+    eq_kernels kernels[EQ_BF16 + 1]; /* by eq_type */
+} eq_path;
+
+/* Ends a path's file, which has defined multiply_quantized, multiply_float and dequantize_row,
+ * each taking a format first: specialises them for every format and fills in the table. */
+#define EQ_DEFINE_PATH(symbol, name, needs, quantize_activations)                                  \
+    EQ_EACH_FORMAT(EQ_DEFINE_KERNELS)                                                              \
+    const eq_path symbol = {name, needs, quantize_activations, {EQ_EACH_FORMAT(EQ_LIST_KERNELS)}}
+#define EQ_DEFINE_KERNELS(NAME)                                                                    \
+    static void multiply_##NAME(const eq_product *product) {                                       \
+        if (eq_is_float(&eq_format_##NAME))                                                        \
+            multiply_float(&eq_format_##NAME, product);                                            \
+        else                                                                                       \
+            multiply_quantized(&eq_format_##NAME, product);                                        \
+    }                                                                                              \
+    static void dequantize_##NAME(const eq_tensor *w, size_t row, float *values) {                 \
+        dequantize_row(&eq_format_##NAME, w, row, values);                                         \
+    }
+#define EQ_LIST_KERNELS(NAME) [EQ_##NAME] = {multiply_##NAME, dequantize_##NAME},
+
+extern const eq_path eq_path_reference, eq_path_avx2, eq_path_avx512_vnni, eq_path_neon,
+    eq_path_neon_dotprod, eq_path_neon_i8mm, eq_path_rvv;
+
+/* The paths in this build, fastest first; NULL past the last. */
+const eq_path *eq_built_path(size_t index);
+bool eq_path_runs_here(const eq_path *path);
+/* Fails only if EDGEQUANT_PATH names a path that cannot run. */
+eq_status eq_active_path(const eq_path **path, eq_error *error);
+
+/* Writes a row's w->cols floats. Nothing is checked. */
+EQ_INLINE void eq_dequantize_row(const eq_path *path, const eq_tensor *w, size_t row,
+                                 float *values) {
+    path->kernels[w->type].dequantize_row(w, row, values);
+}
+
+/* eq_matmul without its checks, on at most `threads` (1 or more). Fails only for lack of memory. */
+eq_status eq_matmul_on(const eq_path *path, const eq_tensor *w, const eq_matmul_args *args,
+                       int threads, eq_error *error);
+
+/* Writes a finished row of a product to y, with its addend. */
+EQ_INLINE void eq_store_sums(const eq_product *p, size_t row, const float *sums) {
+    float *y = p->args.y + row * p->args.y_stride;
+    if (p->args.addend) {
+        const float *addend = p->args.addend + row * p->args.addend_stride;
+        for (size_t i = 0; i < p->width; i++) y[i] = sums[i] + addend[i];
+    } else {
+        for (size_t i = 0; i < p->width; i++) y[i] = sums[i];
+    }
+}
+
+#endif

@@ -1,0 +1,130 @@
+#include "core/error.h"
+#include "core/pack.h"
+#include "core/path.h"
+#include "core/pool.h"
+#include "core/shape.h"
+#include "os/os.h"
+
+enum { WEIGHTS_PER_THREAD = 1 << 15 };
+
+static int threads_for(int threads, size_t rows, size_t cols) {
+    return eq_threads_for(threads, rows * cols, WEIGHTS_PER_THREAD);
+}
+
+static size_t filled_panels(const eq_tensor *w) {
+    return w->cols ? eq_ceil_div(w->rows, EQ_PANEL) : 0;
+}
+
+typedef struct {
+    eq_tensor *w;
+    const uint8_t *blocks;
+} pack_job;
+
+static void pack_task(void *context, size_t panel, int worker) {
+    const pack_job *job = context;
+    (void)worker;
+    eq_pack_panel(job->w, panel, job->blocks);
+}
+
+eq_status eq_tensor_create(eq_type type, const void *blocks, size_t size, size_t rows, size_t cols,
+                           int threads, eq_tensor **tensor, eq_error *error) {
+    EQ_TRY(eq_check_pointer("tensor", tensor, 1, 1, error));
+    *tensor = NULL;
+    EQ_TRY(eq_check_blocks(type, blocks, size, rows, cols, error));
+    EQ_TRY(eq_resolve_threads(&threads, error));
+
+    const eq_format *f = eq_format_of(type);
+    eq_tensor layout = {.type = type, .rows = rows, .cols = cols};
+    if (eq_is_float(f)) {
+        layout.data_stride = cols * EQ_PANEL * f->bytes;
+    } else {
+        layout.data_stride = cols / EQ_STEP * eq_step_words(f) * sizeof(uint32_t);
+        layout.header_stride = cols / f->block * eq_header_bytes(f);
+    }
+    const size_t panels = filled_panels(&layout);
+    layout.memory = panels * (layout.data_stride + layout.header_stride);
+
+    const size_t front = eq_ceil_div(sizeof layout, 2 * EQ_CACHE_LINE) * 2 * EQ_CACHE_LINE;
+    eq_tensor *w = eq_os_allocate(front + layout.memory);
+    if (!w)
+        return eq_fail(error, EQ_ERROR_MEMORY, "no memory for a tensor of %zu bytes",
+                       layout.memory);
+    *w = layout;
+    w->data = (uint8_t *)w + front;
+    w->headers = w->data + panels * w->data_stride;
+    eq_parallel(threads_for(threads, rows, cols), panels, pack_task, &(pack_job){w, blocks});
+    *tensor = w;
+    return EQ_OK;
+}
+
+void eq_tensor_free(eq_tensor *tensor) {
+    eq_os_free(tensor);
+}
+
+eq_type eq_tensor_type(const eq_tensor *tensor) {
+    return tensor ? tensor->type : EQ_TYPE_LIMIT;
+}
+
+size_t eq_tensor_rows(const eq_tensor *tensor) {
+    return tensor ? tensor->rows : 0;
+}
+
+size_t eq_tensor_cols(const eq_tensor *tensor) {
+    return tensor ? tensor->cols : 0;
+}
+
+size_t eq_tensor_memory(const eq_tensor *tensor) {
+    return tensor ? tensor->memory : 0;
+}
+
+typedef struct {
+    const eq_tensor *w;
+    uint8_t *blocks;
+} unpack_job;
+
+static void unpack_task(void *context, size_t panel, int worker) {
+    const unpack_job *job = context;
+    (void)worker;
+    eq_unpack_panel(job->w, panel, job->blocks);
+}
+
+eq_status eq_tensor_blocks(const eq_tensor *w, void *blocks, size_t size, int threads,
+                           eq_error *error) {
+    EQ_TRY(eq_check_pointer("tensor", w, 1, 1, error));
+    EQ_TRY(eq_check_blocks(w->type, blocks, size, w->rows, w->cols, error));
+    EQ_TRY(eq_resolve_threads(&threads, error));
+    eq_parallel(threads_for(threads, w->rows, w->cols), filled_panels(w), unpack_task,
+                &(unpack_job){w, blocks});
+    return EQ_OK;
+}
+
+typedef struct {
+    const eq_path *path;
+    const eq_tensor *w;
+    size_t first_row, rows;
+    float *values;
+} dequantize_job;
+
+static void dequantize_task(void *context, size_t index, int worker) {
+    const dequantize_job *job = context;
+    (void)worker;
+    for (size_t row = index * EQ_PANEL; row < eq_min((index + 1) * EQ_PANEL, job->rows); row++)
+        eq_dequantize_row(job->path, job->w, job->first_row + row,
+                          job->values + row * job->w->cols);
+}
+
+eq_status eq_dequantize(const eq_tensor *w, size_t first_row, size_t rows, float *values,
+                        int threads, eq_error *error) {
+    dequantize_job job = {NULL, w, first_row, rows, values};
+    EQ_TRY(eq_check_pointer("tensor", w, 1, 1, error));
+    if (first_row > w->rows || rows > w->rows - first_row)
+        return eq_fail(error, EQ_ERROR_INDEX, "%zu rows from row %zu do not fit in %zu rows", rows,
+                       first_row, w->rows);
+    EQ_TRY(eq_check_pointer("values", values, rows * w->cols, sizeof(float), error));
+    EQ_TRY(eq_resolve_threads(&threads, error));
+    EQ_TRY(eq_active_path(&job.path, error));
+    if (w->cols)
+        eq_parallel(threads_for(threads, rows, w->cols), eq_ceil_div(rows, EQ_PANEL),
+                    dequantize_task, &job);
+    return EQ_OK;
+}

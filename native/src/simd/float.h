@@ -1,0 +1,61 @@
+/* The F16, BF16 and F32 matmul for fixed-width vectors, written once. The including file supplies
+ * a vector layer, with the shape of its register tile: FLOAT_ROWS by FLOAT_VECTORS. */
+#include "core/path.h"
+
+enum {
+    ROW_VECTORS = EQ_PANEL / LANES,
+    /* Columns summed before they join the total. Short runs keep rounding errors small, and the
+     * weights in the first-level cache. */
+    FLOAT_RUN = 64,
+};
+
+EQ_INLINE vfloat load_weights(const eq_format *f, eq_panel panel, size_t col, int vector) {
+    const size_t at = col * EQ_PANEL + (size_t)vector * LANES;
+    if (f->type == EQ_F32) return vfloat_load((const float *)panel.data + at);
+    const uint16_t *bits = (const uint16_t *)panel.data + at;
+    return f->type == EQ_F16 ? vfloat_load_half(bits) : vfloat_load_bfloat(bits);
+}
+
+/* Adds columns start to end, for `rows` rows and FLOAT_VECTORS vectors from `first`, to `totals`.
+ */
+EQ_INLINE void add_run(const eq_format *f, const eq_product *p, size_t start, size_t end,
+                       size_t row, int rows, int first, vfloat *totals) {
+    const float *x = p->args.x + row * p->args.x_stride;
+    vfloat sums[FLOAT_ROWS][FLOAT_VECTORS];
+    EQ_UNROLL
+    for (int i = 0; i < rows * FLOAT_VECTORS; i++)
+        sums[i / FLOAT_VECTORS][i % FLOAT_VECTORS] = vfloat_splat(0);
+    for (size_t col = start; col < end; col++) {
+        EQ_UNROLL
+        for (int v = 0; v < FLOAT_VECTORS; v++) {
+            const vfloat weights = load_weights(f, p->panel, col, first + v);
+            EQ_UNROLL
+            for (int r = 0; r < rows; r++)
+                sums[r][v] = vfloat_add_product(sums[r][v], weights,
+                                                vfloat_splat(x[r * p->args.x_stride + col]));
+        }
+    }
+    EQ_UNROLL
+    for (int i = 0; i < rows * FLOAT_VECTORS; i++) {
+        const int r = i / FLOAT_VECTORS, v = i % FLOAT_VECTORS;
+        vfloat *total = totals + (row + r) * ROW_VECTORS + first + v;
+        *total = vfloat_add(*total, sums[r][v]);
+    }
+}
+
+EQ_INLINE void multiply_float(const eq_format *f, const eq_product *p) {
+    const size_t rows = p->args.rows, cols = p->panel.cols;
+    vfloat totals[EQ_BATCH * ROW_VECTORS];
+    __builtin_memset(totals, 0, rows * EQ_PANEL * sizeof(float));
+    for (size_t start = 0; start < cols; start += FLOAT_RUN) {
+        const size_t end = eq_min(start + FLOAT_RUN, cols);
+        for (int v = 0; v < ROW_VECTORS; v += FLOAT_VECTORS) {
+            size_t row = 0;
+            for (; row + FLOAT_ROWS <= rows; row += FLOAT_ROWS)
+                add_run(f, p, start, end, row, FLOAT_ROWS, v, totals);
+            for (; row + 2 <= rows; row += 2) add_run(f, p, start, end, row, 2, v, totals);
+            if (row < rows) add_run(f, p, start, end, row, 1, v, totals);
+        }
+    }
+    for (size_t row = 0; row < rows; row++) store_row(p, row, totals + row * ROW_VECTORS);
+}
