@@ -1,0 +1,21 @@
+# C++ libraries loaded through ctypes. For the sdist llama-cpp-python==0.3.38.
+name: llama-cpp-python
+defaults:
+  artifacts: wheel
+  defines: {LLAVA_BUILD: OFF, LLAMA_BUILD_COMMON: OFF}
+  smoke:
+    requires: [pytest, scipy, huggingface-hub]
+    sources: [tests, vendor/llama.cpp/models/ggml-vocab-llama-spm.gguf]
+    # Its other tests download models.
+    wheel: pytest tests/test_llama.py -k "tokenization or version"
+    timeout: 900
+
+groups:
+  - name: Linux
+    targets:
+      - {id: linux-x64, platform: linux-x64}
+      - {id: linux-arm64, platform: linux-arm64}
+      - id: linux-riscv64
+        platform: linux-riscv64
+        # ggml picks these when it is compiled, and a plain rv64gc core has none of them.
+        defines: {GGML_RVV: OFF, GGML_RV_ZFH: OFF, GGML_RV_ZVFH: OFF, GGML_RV_ZICBOP: OFF, GGML_RV_ZIHINTPAUSE: OFF}

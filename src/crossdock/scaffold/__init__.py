@@ -1,0 +1,1 @@
+"""`crossdock init`: a first matrix, noxfile and workflow for a project."""

@@ -1,0 +1,37 @@
+"""Writing the files that a project lacks."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from crossdock.errors import InputError
+from crossdock.scaffold import starter
+from crossdock.scaffold.origin import own_requirement
+from crossdock.scaffold.survey import survey
+
+
+def write_files(root: Path, source: str | None) -> Iterator[str]:
+    """Gives a line about each file, and what to do next."""
+    if source and not re.fullmatch(r"[\w+]+://[^\s'\"]+", source):
+        raise InputError(f"--from {source} is not a URL such as git+https://HOST/crossdock@COMMIT")
+    project = survey(root)
+    requirement = f"crossdock @ {source}" if source else own_requirement()
+    texts: dict[str, Callable[[], str]] = {
+        "matrix.yaml": lambda: starter.matrix(project),
+        "noxfile.py": lambda: starter.noxfile(requirement),
+    }
+    for name, make in texts.items():
+        path = root / name
+        if os.path.lexists(path):
+            yield f"kept {name}, which is there already"
+            if name == "noxfile.py" and b"crossdock" not in path.read_bytes():
+                yield f"  to get the release sessions, add to it:\n{make()}"
+        else:
+            text = make()
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+            yield f"wrote {name}"
+    if "file://" in requirement:
+        yield "CI cannot reach this machine's copy of crossdock; --from pins a git or wheel URL."
+    yield "Next: commit them, and run `crossdock release`."
