@@ -11,13 +11,12 @@
 #     "lief>=1.0,<2",
 #     "ninja==1.13.2",
 #     "nox>=2025.10.14",
-#     "packaging>=25",
+#     "packaging>=26.1",
 #     "patchelf==0.19.3.0; sys_platform == 'linux'",
 #     "platformdirs>=4",
 #     "py-rattler>=0.30,<0.31; sys_platform == 'linux'",
 #     "pydantic>=2.11,<3",
 #     "pyelftools>=0.32",
-#     "python-discovery>=1.1",
 #     "pyyaml>=6",
 #     "rich>=14",
 #     "tenacity>=9",
@@ -44,6 +43,8 @@ nox.options.error_on_external_run = True
 
 sessions.register("matrix.yaml")
 
+_C_SUFFIXES = (".c", ".h", ".cpp", ".cu")
+
 
 def _install(session: nox.Session, *groups: str) -> None:
     project = nox.project.load_toml("pyproject.toml")
@@ -59,8 +60,8 @@ def lint(session: nox.Session) -> None:
     session.run("mypy")
     session.run("lint-imports")
     folders = ("native", "src", "tests", "examples", "benchmarks")
-    sources = [path for folder in folders for path in Path(folder).rglob("*.[ch]")]
-    ours = [path for path in sources if "build" not in path.parts]
+    sources = [path for folder in folders for path in Path(folder).rglob("*")]
+    ours = [path for path in sources if path.suffix in _C_SUFFIXES and "build" not in path.parts]
     session.run("clang-format", "--dry-run", "--Werror", *ours, log=False)
 
 

@@ -20,6 +20,7 @@ def _isolated(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith(("GITHUB_", "TWINE_"))]:
             patch.delenv(name)
         patch.setenv("CROSSDOCK_CACHE", str(cache))
+        patch.setenv("CROSSDOCK_CACHE_LIMIT", "1TB")
         patch.setenv("PYTHONPATH", str(REPOSITORY / "src"))
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.delenv("FORCE_COLOR", raising=False)

@@ -1,9 +1,12 @@
 """One row from source to audited files."""
 
 import re
+import zlib
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
+import crossdock
 from crossdock import activity, files
 from crossdock.audit.artifacts import audit
 from crossdock.builders import cibuildwheel, cmake, command, pure, skbuild
@@ -15,7 +18,7 @@ from crossdock.manifest import Asset, TargetResult
 from crossdock.packing import Packed, pack
 from crossdock.plan import Plan, RowPlan
 from crossdock.platforms import ANY
-from crossdock.smoke.emulator import emulator_environment
+from crossdock.smoke.emulator import emulator_environment, target_pythons
 from crossdock.source import staging
 from crossdock.toolchains import packaged, sdks
 from crossdock.toolchains.selection import toolchain_for
@@ -38,6 +41,13 @@ def build_row(plan: Plan, row: RowPlan, workspace: Workspace, fresh: bool) -> Ta
         activity.step("auditing")
         assets = tuple(_audited(made, row, workspace))
     return row.unbuilt().model_copy(update={"files": assets, "tools": tools}).with_checks(())
+
+
+@cache
+def pipeline_versions() -> dict[str, str]:
+    """Of what crossdock brings along, all that can shape a file's bytes."""
+    packages = packaged.versions("ziglang", "cmake", "ninja", "patchelf", "auditwheel")
+    return {"crossdock": crossdock.__version__, **packages, "zlib": zlib.ZLIB_RUNTIME_VERSION}
 
 
 def _audited(made: list[Packed], row: RowPlan, workspace: Workspace) -> Iterator[Asset]:
@@ -79,7 +89,7 @@ def _prepare(
     toolchain_files = [
         files.sha256(path) for path in files.walk(tree / "toolchain") if path.is_file()
     ]
-    tools = dict(toolchain.versions)
+    tools = pipeline_versions() | dict(toolchain.versions)
     job = Job(
         row,
         tree,
@@ -89,12 +99,14 @@ def _prepare(
             toolchain_files,
             tools,
             packaged.cmake(),
+            sdks.fingerprints(settings),
             settings.source,
             {
                 name: env.get(name)
                 for name in (*settings.env, *settings.pass_env, *sdks.required_by(settings))
             },
         ),
+        target_pythons=target_pythons(row, tree, toolchain),
         library_folders=toolchain.library_folders,
         cmake_files_key=digest(
             {k: v for k, v in workspace.listing.items() if _CMAKE_FILE.search(k)}

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from crossdock import output
-from crossdock.building import build_row
+from crossdock import output, reuse
+from crossdock.cache import cleaning
 from crossdock.errors import InputError
 from crossdock.manifest import Manifest, TargetResult
 from crossdock.plan import Plan, RowPlan
@@ -31,22 +31,23 @@ def release(
 ) -> Outcome:
     """Build, audit and, unless `run` is false, smoke-test the rows; then write the output."""
     rows = plan.select(only)
-    _require_sdks(rows)
+    require_sdks(rows)
+    cleaning.limit()
     with open_workspace(plan) as workspace:
 
         def work(row: RowPlan) -> TargetResult:
-            built = build_row(plan, row, workspace, fresh=not use_cache)
-            source = workspace.source / row.row.source
-            return smoke_row(row, built, workspace.products(row.id), source) if run else built
+            built = reuse.build(plan, row, workspace, use_cache)
+            return reuse.smoke(row, built, workspace, use_cache) if run else built
 
         finished = run_rows(rows, workspace, work)
         results = {name: (row.result, workspace.products(name)) for name, row in finished.items()}
         empty = plan.empty_manifest(workspace.source_digest)
         folder, manifest = output.add_results(plan.out, plan.root, empty, results)
+    cleaning.keep_within_limit()
     return Outcome(folder, manifest, finished)
 
 
-def _require_sdks(rows: Collection[RowPlan]) -> None:
+def require_sdks(rows: Collection[RowPlan]) -> None:
     lines = [f"{row.id}: {reason}" for row in rows for reason in sdks.missing(row.row)]
     if lines:
         advice = "Set each variable to its SDK's folder, or leave the row out with --only."

@@ -20,7 +20,10 @@ Command = Sequence[str | Path]
 
 _KEPT_LINES = 100_000
 _LONGEST_LINE = 4096
-_ERROR_LINE = re.compile(r"\berror\b|^E: |undefined (symbol|reference)", re.IGNORECASE)
+_ERROR_LINE = re.compile(
+    r"\b(error|ERROR):|^CMake Error|^\w*Error\b|^E[: ] |undefined (symbol|reference)"
+    r"|No solution found"
+)
 
 _running: set[int] = set()
 _stopping = threading.Event()

@@ -50,4 +50,6 @@ def open_workspace(plan: Plan) -> Iterator[Workspace]:
     """Freeze the source. Another run on the same project waits until this one is done."""
     folder = store.root() / "work" / f"{plan.matrix.name}-{short_digest(plan.root)}"
     with store.locked(folder, "another crossdock run on this project"):
-        yield Workspace(folder, staging.snapshot(plan.root, plan.out, folder / "source"))
+        listing = staging.snapshot(plan.root, plan.out, folder / "source")
+        store.mark_used(folder)
+        yield Workspace(folder, listing)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from crossdock import activity, files, process
 from crossdock.builders.job import Job
+from crossdock.cache import store
 from crossdock.cache.keys import digest
 from crossdock.errors import CrossdockError
 from crossdock.matrix.problems import closest
@@ -50,7 +51,7 @@ def cmake_folder(job: Job, name: str, *settings: object) -> Iterator[CMakeFolder
     """Prepare the folder `name`, and after the build fail on defines that nothing read."""
     folder = CMakeFolder(job, job.tree / name)
     compiled_stamp, configured_stamp = folder.path / "compiled-for", folder.path / "configured-for"
-    compiled_for = digest(job.toolchain_key, settings)
+    compiled_for = digest(job.toolchain_key, settings, store.tools_used_so_far())
     configured_for = digest(job.plan.row.defines, job.cmake_files_key)
     if _read(compiled_stamp) != compiled_for:
         (files.fresh_folder(folder.path) / compiled_stamp.name).write_text(compiled_for)

@@ -4,49 +4,39 @@ Back ends, FindPython, pybind11 and nanobind each ask the running interpreter fo
 module suffixes in their own way. Answering for the target there leaves every project unpatched.
 """
 
+import json
+import shlex
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from crossdock import files
-from crossdock.platforms import Platform
-
-_SITECUSTOMIZE = """\
-import sys
-
-if "{version}" == "%d.%d" % sys.version_info[:2]:
-    import importlib.machinery, platform, sysconfig
-
-    def get_paths(*arguments, _own=sysconfig.get_paths, **keywords):
-        return dict(_own(*arguments, **keywords), include={headers!r}, platinclude={headers!r})
-
-    sysconfig.get_paths = get_paths
-    sysconfig.get_config_vars().update({variables!r})
-    importlib.machinery.EXTENSION_SUFFIXES = [{suffix!r}, ".abi3.so", ".so"]
-    platform.machine = lambda: {arch!r}
-"""
+from crossdock.builders.job import Job
 
 
-def module_suffix(platform: Platform, version: str) -> str:
-    return f".cpython-{version.replace('.', '')}-{platform.multiarch}.so"
-
-
-def write_cross_python(
-    folder: Path, platform: Platform, version: str, headers: Path
-) -> dict[str, str]:
-    """Gives the environment that turns it on."""
-    suffix = module_suffix(platform, version)
-    variables = {
-        "EXT_SUFFIX": suffix,
-        "SOABI": suffix[1:].removesuffix(".so"),
-        "MULTIARCH": platform.multiarch,
-        "INCLUDEPY": str(headers),
-        "CONFINCLUDEPY": str(headers),
+def write_cross_python(job: Job, version: str, headers: Path) -> Job:
+    """Gives the job with what turns it on."""
+    platform, folder = job.plan.platform, files.fresh_folder(job.tree / f"python-{version}")
+    target = {
+        "version": version,
+        "soabi": f"cpython-{version.replace('.', '')}-{platform.multiarch}",
+        "arch": platform.arch,
+        "multiarch": platform.multiarch,
+        "headers": str(headers),
+        "tree": str(job.tree),
+        "interpreter": str(job.target_pythons[version]),
     }
-    text = _SITECUSTOMIZE.format(
-        version=version,
-        headers=str(headers),
-        variables=variables,
-        suffix=suffix,
-        arch=platform.arch,
-    )
-    files.write_atomically(folder / "sitecustomize.py", text)
-    return {"PYTHONPATH": str(folder), "_PYTHON_HOST_PLATFORM": f"linux-{platform.arch}"}
+    (folder / "target.json").write_text(json.dumps(target))
+    shutil.copyfile(Path(__file__).with_name("cross_site.py"), folder / "sitecustomize.py")
+    # Asked for no interpreter, FindPython turns to this script, or else to the host's.
+    answers = {
+        "--extension-suffix": f".{target['soabi']}.so",
+        "--includes": f"-I{headers}",
+        "--prefix": str(folder),
+        "--configdir": f"{folder}/config-{version}-{platform.multiarch}",
+    }
+    cases = "".join(f"{flag}) echo {shlex.quote(text)} ;;\n" for flag, text in answers.items())
+    files.write_script(folder / f"bin/python{version}-config", f"case $1 in\n{cases}esac")
+    env = {"PYTHONPATH": str(folder), "_PYTHON_HOST_PLATFORM": f"linux-{platform.arch}"}
+    hints = {f"{prefix}_ROOT_DIR": str(folder) for prefix in ("Python", "Python3")}
+    return replace(job, env={**job.env, **env}, own_defines={**job.own_defines, **hints})

@@ -12,7 +12,7 @@ from crossdock.toolchains import packaged, sdks
 from crossdock.toolchains.toolchain import Toolchain
 
 # All that a build sees of the user's environment, besides a row's `pass-env`.
-_ALWAYS_PASSED = ("SSL_CERT_FILE", "SSL_CERT_DIR", "TMPDIR")
+_ALWAYS_PASSED = ("PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "TMPDIR")
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,15 @@ class Job:
     toolchain_key: str  # changes when nothing compiled so far can be trusted
     cmake_files_key: str  # changes when the project's CMake code does
     library_folders: tuple[Path, ...] = ()  # of libraries to bundle where they are needed
+    # Commands that start each of the target's Pythons, where the row builds extension modules.
+    target_pythons: Mapping[str, Path] = field(default_factory=dict)
+    own_defines: Mapping[str, str] = field(default_factory=dict)  # the project need not read them
 
     @property
     def defines(self) -> dict[str, str]:
         row = self.plan.row
-        return {name: sdks.expanded(value, row) for name, value in row.defines.items()}
+        given = {name: sdks.expanded(value, row) for name, value in row.defines.items()}
+        return {**self.own_defines, **given}
 
 
 @dataclass(frozen=True)
@@ -43,11 +47,15 @@ class Builder(Protocol):
     def __call__(self, job: Job) -> Built: ...
 
 
+def passed_environment(plan: RowPlan) -> dict[str, str]:
+    names = (*_ALWAYS_PASSED, *plan.row.pass_env)
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
 def build_environment(plan: RowPlan, tree: Path, toolchain: Toolchain) -> dict[str, str]:
     programs = files.fresh_folder(tree / "bin")
     for program in (packaged.cmake(), packaged.ninja()):
         (programs / program.name).symlink_to(program)
-    passed = (*_ALWAYS_PASSED, *plan.row.pass_env)
     return {
         "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
         "HOME": str(files.fresh_folder(tree / "home")),
@@ -59,6 +67,6 @@ def build_environment(plan: RowPlan, tree: Path, toolchain: Toolchain) -> dict[s
         "CMAKE_BUILD_PARALLEL_LEVEL": str(len(os.sched_getaffinity(0))),
         **toolchain.environment(),
         **sdks.environment(plan.row),
-        **{name: os.environ[name] for name in passed if name in os.environ},
+        **{name: value for name, value in passed_environment(plan).items() if name != "PATH"},
         **{name: sdks.expanded(value, plan.row) for name, value in plan.row.env.items()},
     }

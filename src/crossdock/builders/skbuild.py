@@ -1,6 +1,5 @@
 """Wheels from scikit-build-core, and from the same compile the archive's contents."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from crossdock import activity, process
@@ -31,7 +30,7 @@ def build(job: Job) -> Built:
 def _build_for(job: Job, version: str) -> tuple[Path, CMakeFolder, Path]:
     plan, name, base, headers = job.plan, "skbuild", None, None
     assert plan.project
-    if not plan.project.python_api.startswith("py"):
+    if plan.project.has_extensions:
         if plan.platform.family != "linux":
             raise CrossdockError(
                 f"extension modules for {plan.platform.name} need its own Python; "
@@ -39,8 +38,7 @@ def _build_for(job: Job, version: str) -> tuple[Path, CMakeFolder, Path]:
             )
         name, headers = f"skbuild-{version}", pythons.headers(plan.platform, version)
         base = pythons.host_interpreter(version)
-        env = write_cross_python(job.tree / f"python-{version}", plan.platform, version, headers)
-        job = replace(job, env={**job.env, **env})
+        job = write_cross_python(job, version, headers)
     settings = _settings(job, job.tree / name)
     python = Backend(job, "wheel", settings, base).environment()
     with cmake_folder(job, name, python, headers) as folder:

@@ -8,18 +8,17 @@ from typing import Annotated
 
 import typer
 
+from crossdock import __version__
 from crossdock.activity import redact
 from crossdock.errors import CrossdockError
 
-COMMANDS = ("plan", "release", "build", "smoke", "run", "doctor", "schema")
+COMMANDS = ("init", "plan", "release", "build", "smoke", "run", "cache", "doctor", "schema")
 _INTERRUPTED = 130
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"crossdock {version('crossdock')}")
+        print(f"crossdock {__version__}")
         raise typer.Exit
 
 

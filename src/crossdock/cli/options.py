@@ -22,7 +22,7 @@ Only = Annotated[
     list[str] | None, typer.Option("--only", metavar="ID,ID", help="Work on these rows alone.")
 ]
 NoCache = Annotated[
-    bool, typer.Option("--no-cache", help="Compile everything again. Tools stay cached.")
+    bool, typer.Option("--no-cache", help="Compile and run everything again. Tools stay cached.")
 ]
 
 

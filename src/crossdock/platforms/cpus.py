@@ -71,7 +71,7 @@ CPUS = {
             "this machine, not emulated; left out where it is another platform",
             runner="native",
         ),
-        Cpu("x86-64", "linux-x64", "the first x86-64: SSE2", "qemu64,-pni,-cx16,-lahf-lm"),
+        Cpu("x86-64", "linux-x64", "early x86-64: SSE3, nothing later", "qemu64,-cx16,-lahf-lm"),
         Cpu("nehalem", "linux-x64", "x86-64-v2: SSE4.2, no AVX", "Nehalem,check=off"),
         Cpu("haswell", "linux-x64", "x86-64-v3: AVX2, FMA, F16C", "Haswell-v4,check=off"),
         Cpu("cortex-a53", "linux-arm64", "Armv8.0: NEON", "cortex-a53"),

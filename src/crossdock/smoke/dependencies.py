@@ -97,7 +97,12 @@ class _Resolver:
                     site,
                     "--only-binary=:all:",
                 ),
-                *("--excludes", scratch / "excluded", "--constraints", scratch / "constraints"),
+                *(
+                    "--excludes",
+                    (scratch / "excluded").as_uri(),
+                    "--constraints",
+                    (scratch / "constraints").as_uri(),
+                ),
                 *(*options, "--", *wanted),
                 what="installing the test dependencies",
             )

@@ -23,12 +23,17 @@ class Project:
     uses_scikit_build: bool
     uses_scm: bool  # its version comes from git, through setuptools-scm
 
+    @property
+    def has_extensions(self) -> bool:
+        """False for a wheel that any Python takes, as one that loads its code through ctypes."""
+        return not self.python_api.startswith("py")
+
     def wheel_tags(self, pythons: Sequence[str]) -> dict[str, str]:
         """The Python and ABI tags of the wheel that serves each of `pythons`."""
         stable = re.match(r"cp3(\d+)\b", self.python_api)
 
         def tag(minor: int) -> str:
-            if self.python_api.startswith("py"):
+            if not self.has_extensions:
                 return f"{self.python_api}-none"
             if stable and minor >= int(stable[1]):
                 return f"{stable[0]}-abi3"

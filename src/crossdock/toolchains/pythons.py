@@ -1,5 +1,6 @@
 """Where each CPython comes from: the target's for headers and tests, the host's for building."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -57,9 +58,12 @@ def host_interpreter(version: str) -> Path:
     """A Python of this version that runs here: one that the machine has, else conda-forge's."""
     if version == f"{sys.version_info.major}.{sys.version_info.minor}":
         return Path(sys.executable).resolve()
-    from python_discovery import get_interpreter
-
-    found = get_interpreter(f"cpython{version}")
-    if found and found.system_executable and not found.free_threaded:
-        return Path(found.system_executable).resolve()
+    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+    for prefix in (
+        Path("/usr"),
+        Path("/usr/local"),
+        *sorted(pyenv.glob(f"versions/{version}.*[0-9]")),
+    ):
+        if (python := prefix / f"bin/python{version}").is_file():
+            return python.resolve()
     return from_conda(host_platform(), version) / f"bin/python{version}"

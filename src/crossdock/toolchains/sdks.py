@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from string import Template
 
+from crossdock import files
+from crossdock.cache.keys import digest
 from crossdock.matrix.model import Row
 from crossdock.platforms import CPUS
 
@@ -32,6 +34,15 @@ def missing(row: Row) -> Iterator[str]:
 
 def environment(row: Row) -> dict[str, str]:
     return {name: str(Path(os.environ[name]).resolve()) for name in required_by(row)}
+
+
+def fingerprints(row: Row) -> dict[str, str]:
+    """For each SDK, a mark that changes when any of its files does. SDKs are too big to hash."""
+    marks = {}
+    for name, folder in environment(row).items():
+        statuses = {str(path): path.lstat() for path in files.walk(Path(folder))}
+        marks[name] = digest({path: (s.st_size, s.st_ctime_ns) for path, s in statuses.items()})
+    return marks
 
 
 def split(path: str, row: Row, default: Path) -> tuple[Path, str]:

@@ -9,8 +9,8 @@ from crossdock.plan import RowPlan
 from crossdock.toolchains import debian
 
 _STABLE_GLIBC = Version("2.41")
-# The C library comes from our sysroot, at the row's own version.
-_LIBC_NAMES = ("c", "m", "dl", "rt", "pthread", "util", "resolv")
+# These come from our sysroot when linking, and from the target's root when running.
+_LIBC_NAMES = ("c", "m", "dl", "rt", "pthread", "util", "resolv", "stdc++", "gcc_s")
 
 
 @dataclass(frozen=True)
@@ -46,16 +46,16 @@ def system_libraries(row: RowPlan) -> SystemLibraries | None:
     older = Version(row.os_floor) < _STABLE_GLIBC and debian.has_port(debian.OLDSTABLE, arch)
     suite = debian.OLDSTABLE if older else debian.STABLE
     what = f"{', '.join(packages)} for {row.platform.name}"
-    root = debian.unpacked(what, arch, packages, suite, _for_linking, "linking")
+    root = debian.unpacked(what, arch, packages, suite, _for_linking, "for linking")
     versions = {name: debian.version(root, name) for name in packages}
     return SystemLibraries(root, row.platform.multiarch, versions)
 
 
 def _for_linking(root: Path) -> None:
     for name in _LIBC_NAMES:
-        for suffix in ("so", "a"):
-            for path in root.glob(f"usr/lib/*-linux-gnu/lib{name}.{suffix}"):
-                path.unlink()
+        for pattern in (f"lib{name}.so*", f"lib{name}.a"):
+            for path in list(root.glob(f"**/*-linux-gnu/{pattern}")):
+                path.unlink(missing_ok=True)
     # Debian keeps OpenMP's header and link name inside its own clang's folders.
     for header in root.glob("usr/lib/llvm-*/lib/clang/*/include/omp.h"):
         (root / "usr/include").mkdir(exist_ok=True)

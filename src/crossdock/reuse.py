@@ -1,0 +1,63 @@
+"""A row's build and smoke test, done again only when one of their inputs has changed."""
+
+import os
+import platform
+import re
+import sys
+from functools import partial
+from pathlib import Path
+
+from crossdock.builders.job import passed_environment
+from crossdock.builders.scm import scm_environment
+from crossdock.building import build_row, pipeline_versions
+from crossdock.cache.results import remembered
+from crossdock.manifest import TargetResult
+from crossdock.plan import Plan, RowPlan
+from crossdock.platforms import ANY
+from crossdock.smoke.checks import smoke_row
+from crossdock.toolchains import sdks
+from crossdock.workspace import Workspace
+
+
+def build(plan: Plan, row: RowPlan, workspace: Workspace, use_cache: bool) -> TargetResult:
+    inputs = {
+        "source": workspace.source_digest,
+        "release": (plan.matrix.name, plan.tag, plan.identity.time, scm_environment(plan, row)),
+        "row": (row.row.model_dump(mode="json"), row.unbuilt().model_dump(), row.file_names),
+        "tools": (pipeline_versions(), sys.version),
+        "sdks": sdks.fingerprints(row.row),
+        "environment": passed_environment(row),
+        # Installing or upgrading a program changes its folder's time.
+        "programs": [f.stat().st_mtime_ns for f in map(Path, os.get_exec_path()) if f.is_dir()],
+    }
+    work = partial(build_row, plan, row, workspace, fresh=not use_cache)
+    reuse = use_cache and _has_known_inputs(row)
+    return remembered("build", inputs, work, reuse=reuse, products=workspace.products(row.id))
+
+
+def smoke(row: RowPlan, built: TargetResult, workspace: Workspace, use_cache: bool) -> TargetResult:
+    settings = row.row.smoke
+    reads_source = settings.sources or "{project}" in repr(settings)
+    inputs = {
+        "files": built.model_dump(mode="json"),
+        "row": row.row.model_dump(mode="json"),
+        "tests": workspace.source_digest if reads_source else None,
+        "sdks": sdks.fingerprints(row.row),
+        "machine": (platform.machine(), platform.libc_ver(), _cpu_features()),
+    }
+    source = workspace.source / row.row.source
+    work = partial(smoke_row, row, built, workspace.products(row.id), source)
+    return remembered("smoke test", inputs, work, reuse=use_cache)
+
+
+def _has_known_inputs(row: RowPlan) -> bool:
+    """False where a build reads what no key covers: the machine's headers, an image, a server."""
+    settings = row.row
+    own_compiler = row.platform is ANY or settings.toolchain.lower() == "zig"
+    from_an_sdk = settings.toolchain.lower() != "host" and sdks.required_by(settings)
+    return settings.builder == "cmake" and bool(own_compiler or from_an_sdk)
+
+
+def _cpu_features() -> list[str]:
+    text = Path("/proc/cpuinfo").read_text()
+    return sorted(set(re.findall(r"^(?:flags|Features|isa)\s*:.*", text, re.MULTILINE)))
