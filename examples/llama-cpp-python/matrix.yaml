@@ -2,7 +2,7 @@
 name: llama-cpp-python
 defaults:
   artifacts: wheel
-  defines: {LLAVA_BUILD: OFF, LLAMA_BUILD_COMMON: OFF}
+  defines: {LLAVA_BUILD: OFF}
   smoke:
     requires: [pytest, scipy, huggingface-hub]
     sources: [tests, vendor/llama.cpp/models/ggml-vocab-llama-spm.gguf]

@@ -29,7 +29,9 @@ class Repository:
         except CommandError as error:
             raise InputError(f"git cannot read {root}: {error}") from error
         has_history = repository.resolve("HEAD") and repository.git("ls-tree", "HEAD")
-        return repository if has_history else None
+        # An unpacked sdist can carry a stray .git, which is not the history of its files.
+        is_sdist = (root / "PKG-INFO").is_file() and not repository.git("ls-files", "PKG-INFO")
+        return repository if has_history and not is_sdist else None
 
     def git(self, *arguments: str) -> str:
         command = ["git", "--no-optional-locks", *arguments]

@@ -70,6 +70,11 @@ def test_the_output_folder_does_not_dirty_the_tree(project):
         planned(project, out=project.root)
 
 
+def test_an_unpacked_sdist_is_tagged_with_its_own_version(project):
+    project.write("PKG-INFO", "Metadata-Version: 2.4\nName: summer\nVersion: 60\n")
+    assert planned(project) == ("v60", "60")
+
+
 def test_a_folder_without_history_needs_a_tag(project):
     loose = Project.create(project.root / "vendored", history=False)
     with pytest.raises(InputError, match="--tag b1"):
