@@ -47,6 +47,10 @@ groups:
             rvv-128: ["path: rvv", "vlen: 128"]
             rvv-256: ["path: rvv", "vlen: 256"]
             rvv-1024: ["path: rvv", "vlen: 1024"]
+            spacemit-x60: ["path: ime1", "ime: 1, on cores 0-3", "ime1: ok"]
+            spacemit-a100: ["path: ime2", "ime: 2, on cores 8-15", "ime2: ok"]
+          must-count: matrix-instructions
+          must-not-count: [unpinned-matrix-instructions, rejected-matrix-instructions, late-moves]
 
   - name: openEuler
     disabled:

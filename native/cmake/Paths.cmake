@@ -48,4 +48,7 @@ elseif(processor STREQUAL "riscv64")
      _Static_assert(__riscv_v_intrinsic >= 12000, \"\");
      vint16m2_t f(vint8m1_t a) { return __riscv_vwmul(a, a, 1); }"
     -march=rv64gcv)
+  if(EQ_HAVE_RVV)
+    include(cmake/SpacemiT.cmake)
+  endif()
 endif()

@@ -24,15 +24,6 @@ typedef struct {
     size_t steps, panels, panels_per_task, tasks_per_batch;
 } matmul_job;
 
-static eq_matmul_args slice(eq_matmul_args args, size_t first_row, size_t most_rows,
-                            size_t first_output) {
-    args.rows = eq_min(most_rows, args.rows - first_row);
-    if (args.cols) args.x += first_row * args.x_stride;
-    args.y += first_row * args.y_stride + first_output;
-    if (args.addend) args.addend += first_row * args.addend_stride + first_output;
-    return args;
-}
-
 /* Neighbouring rows share cache lines, so a task takes several. */
 enum { QUANTIZE_ROWS = 4 };
 
@@ -58,7 +49,7 @@ static void multiply_task(void *context, size_t index, int worker) {
         const eq_product product = {
             .panel = eq_panel_of(job->w, panel),
             .width = eq_min(EQ_PANEL, job->w->rows - panel * EQ_PANEL),
-            .args = slice(job->args, first_row, EQ_BATCH, panel * EQ_PANEL),
+            .args = eq_slice(job->args, first_row, EQ_BATCH, panel * EQ_PANEL),
             .activations = job->activations + first_row * job->steps,
         };
         job->path->kernels[job->w->type].multiply(&product);
@@ -82,6 +73,7 @@ static void multiply_slab(matmul_job *job, int threads) {
 eq_status eq_matmul_on(const eq_path *path, const eq_tensor *w, const eq_matmul_args *args,
                        int threads, eq_error *error) {
     if (!args->rows || !w->rows) return EQ_OK;
+    if (path->accelerator && path->accelerator->matmul(w, args, threads)) return EQ_OK;
     eq_activations on_stack[STACK_STEPS];
     matmul_job job = {.path = path, .w = w, .format = eq_format_of(w->type)};
     job.steps = eq_is_float(job.format) ? 0 : w->cols / EQ_STEP;
@@ -92,7 +84,7 @@ eq_status eq_matmul_on(const eq_path *path, const eq_tensor *w, const eq_matmul_
     if (!job.activations)
         return eq_fail(error, EQ_ERROR_MEMORY, "no memory for %zu bytes of activations", scratch);
     for (size_t row = 0; row < args->rows; row += SLAB) {
-        job.args = slice(*args, row, SLAB, 0);
+        job.args = eq_slice(*args, row, SLAB, 0);
         multiply_slab(&job, threads);
     }
     if (job.activations != on_stack) eq_os_free(job.activations);

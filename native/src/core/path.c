@@ -22,6 +22,9 @@ static const eq_path *const built[] = {
 #ifdef EQ_HAVE_NEON
     &eq_path_neon,
 #endif
+#ifdef EQ_HAVE_IME
+    &eq_path_ime2,         &eq_path_ime1,
+#endif
 #ifdef EQ_HAVE_RVV
     &eq_path_rvv,
 #endif
@@ -34,8 +37,14 @@ const eq_path *eq_built_path(size_t index) {
     return index < EQ_COUNT(built) ? built[index] : NULL;
 }
 
+static const char *obstacle_to(const eq_path *path) {
+    if ((eq_cpu_features() & path->needs) != path->needs)
+        return "needs instructions that this CPU lacks";
+    return path->accelerator ? path->accelerator->obstacle() : NULL;
+}
+
 bool eq_path_runs_here(const eq_path *path) {
-    return (eq_cpu_features() & path->needs) == path->needs;
+    return !obstacle_to(path);
 }
 
 const char *eq_usable_path(size_t index) {
@@ -47,11 +56,12 @@ const char *eq_usable_path(size_t index) {
 static eq_status find_path(const char *name, const char *origin, const eq_path **path,
                            eq_error *error) {
     const char *problem = "is not in this build";
+    for (size_t i = 0; i < EQ_COUNT(built); i++)
+        if (built[i]->accelerator) EQ_TRY(built[i]->accelerator->check_settings(error));
     for (size_t i = 0; i < EQ_COUNT(built); i++) {
         if (name && *name && !eq_names_match(name, built[i]->name)) continue;
         *path = built[i];
-        if (eq_path_runs_here(*path)) return EQ_OK;
-        problem = "needs instructions that this CPU lacks";
+        if (!(problem = obstacle_to(*path))) return EQ_OK;
     }
     eq_fail(error, EQ_ERROR_PATH, "%s '%.40s' %s; choose from:", origin, name, problem);
     for (size_t i = 0; eq_usable_path(i); i++) eq_append_word(error, eq_usable_path(i));

@@ -1,5 +1,5 @@
-/* Every call to the operating system. Outside this folder the library uses libc only for
- * <string.h> and <math.h>. */
+/* Every call to the operating system. Outside this folder and riscv/spacemit, the library uses libc
+ * only for <string.h> and <math.h>. */
 #ifndef EQ_OS_H
 #define EQ_OS_H
 

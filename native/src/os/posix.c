@@ -10,10 +10,14 @@
 #include <unistd.h>
 
 #include "os/os.h"
+#include "riscv/spacemit/memory.h"
 
 void *eq_os_allocate(size_t size) {
     enum { HUGE_PAGE = 2 << 20 };
     void *memory;
+#ifdef EQ_HAVE_IME
+    if ((memory = eq_pool_allocate(size))) return memory;
+#endif
     if (posix_memalign(&memory, size >= HUGE_PAGE ? HUGE_PAGE : EQ_CACHE_LINE, size ? size : 1))
         return NULL;
 #ifdef MADV_HUGEPAGE
@@ -24,6 +28,9 @@ void *eq_os_allocate(size_t size) {
 }
 
 void eq_os_free(void *memory) {
+#ifdef EQ_HAVE_IME
+    if (eq_pool_free(memory)) return;
+#endif
     free(memory);
 }
 

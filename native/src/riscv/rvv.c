@@ -2,6 +2,7 @@
 #include "riscv/rvv.h"
 
 #include "core/cpu.h"
+#include "riscv/spacemit/accelerator.h"
 #include "simd/dequantize.h"
 
 static void quantize_activations(const eq_format *f, const float *x, size_t steps,
@@ -151,3 +152,9 @@ EQ_INLINE void multiply_float(const eq_format *f, const eq_product *p) {
 }
 
 EQ_DEFINE_PATH(eq_path_rvv, "rvv", EQ_CPU_RVV, quantize_activations);
+#ifdef EQ_HAVE_IME
+EQ_DEFINE_ACCELERATED_PATH(eq_path_ime1, "ime1", EQ_CPU_RVV, quantize_activations,
+                           &eq_ime1_accelerator);
+EQ_DEFINE_ACCELERATED_PATH(eq_path_ime2, "ime2", EQ_CPU_RVV, quantize_activations,
+                           &eq_ime2_accelerator);
+#endif

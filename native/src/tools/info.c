@@ -1,4 +1,5 @@
 #include "core/cpu.h"
+#include "riscv/spacemit/accelerator.h"
 #include "tools/tools.h"
 
 static void list_paths(const char *label, bool runs_here) {
@@ -21,5 +22,8 @@ int eq_info(const eq_path *path, const eq_options *options) {
     for (size_t i = 0; i < EQ_COUNT(eq_all_types); i++)
         eq_print(EQ_STDOUT, " %s", eq_type_name(eq_all_types[i]));
     eq_print(EQ_STDOUT, "\n");
+#ifdef EQ_HAVE_IME
+    eq_describe_board(path);
+#endif
     return EQ_EXIT_OK;
 }
