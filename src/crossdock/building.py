@@ -3,13 +3,13 @@
 import re
 import zlib
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import crossdock
 from crossdock import activity, files
 from crossdock.audit.artifacts import audit
-from crossdock.builders import cibuildwheel, cmake, command, pure, skbuild
+from crossdock.builders import cibuildwheel, cmake, command, pure, skbuild, xcframework
 from crossdock.builders.job import Builder, Job, build_environment
 from crossdock.builders.scm import scm_environment
 from crossdock.cache import store
@@ -33,7 +33,7 @@ def build_row(plan: Plan, row: RowPlan, workspace: Workspace, fresh: bool) -> Ta
     made: list[Packed] = []
     with workspace.build_tree(row.id, fresh) as tree:
         job, tools = _prepare(plan, row, workspace, tree)
-        for builder in _builders(row):
+        for builder in _builders(row, plan.matrix.name):
             built = builder(job)
             tools |= built.tools
             activity.step("packing")
@@ -61,7 +61,7 @@ def _audited(made: list[Packed], row: RowPlan, workspace: Workspace) -> Iterator
             yield audit(file.path, file.kind, row, build_paths, over)
 
 
-def _builders(row: RowPlan) -> Iterator[Builder]:
+def _builders(row: RowPlan, name: str) -> Iterator[Builder]:
     # The sdist comes first, before a build can leave anything in the source.
     if row.sdist:
         yield pure.build_sdist
@@ -71,7 +71,9 @@ def _builders(row: RowPlan) -> Iterator[Builder]:
         return
     if row.wheels:
         yield pure.build_wheel if row.platform is ANY else skbuild.build
-    if row.archive and not (row.wheels and row.row.components.archive):
+    if row.archive and row.platform.family == "ios":
+        yield partial(xcframework.build, name=name)
+    elif row.archive and not (row.wheels and row.row.components.archive):
         yield cmake.build
 
 

@@ -226,7 +226,8 @@ def _plan_rows(
         except InputError as error:
             problems.add(entry.line_of(blamed), str(error))
             continue
-        templates = (row.archive_name, *(companion.archive_name for companion in row.companions))
+        own = row.archive_name or PLATFORMS[row.platform].archive_name
+        templates = (own, *(companion.archive_name for companion in row.companions))
         archive, *companions = (t.format(name=name, tag=identity.tag, id=row.id) for t in templates)
         if "archive" in row.artifacts:
             rows.append(planned(project, version, archive, tuple(companions)))
@@ -255,7 +256,7 @@ def _check_source(row: Row, source: Path, project: Project | None) -> None:
 
 
 def _collision(file_name: str, entry: Entry, other: Entry) -> str:
-    is_archive = file_name.endswith(".tar.gz") and "archive" in entry.row.artifacts
+    is_archive = not file_name.endswith(".whl") and "archive" in entry.row.artifacts
     advice = "give one its own 'archive-name'" if is_archive else "drop it from one's 'artifacts'"
     return (
         f"'{entry.row.id}' and '{other.row.id}' (line {other.line}) would both produce "

@@ -1,13 +1,19 @@
-"""Tarballs: one top folder, links kept, and nothing of the user or the clock."""
+"""Archives with nothing of the user or the clock. A tarball has one top folder, a zip has none."""
 
 import gzip
 import tarfile
 from pathlib import Path, PurePosixPath
 
+from crossdock import files
+from crossdock.assets import zipped
 from crossdock.errors import AuditError
 
 
 def pack(tree: Path, top: str, path: Path, time: int) -> None:
+    if path.suffix == ".zip":
+        zipped.pack(tree, files.walk(tree), path, time)
+        return
+
     def normalise(member: tarfile.TarInfo) -> tarfile.TarInfo:
         member.uid = member.gid = 0
         member.uname = member.gname = ""
@@ -25,6 +31,8 @@ def pack(tree: Path, top: str, path: Path, time: int) -> None:
 
 def unpack(path: Path, folder: Path) -> Path:
     """Unpack into the empty `folder` with modes and links as they are. Gives the top folder."""
+    if path.suffix == ".zip":
+        return zipped.unpack(path, folder)
     try:
         with tarfile.open(path) as tar:
             _refuse_escapes(tar, path)

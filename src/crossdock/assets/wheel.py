@@ -4,10 +4,6 @@ import base64
 import csv
 import email
 import re
-import shutil
-import stat
-import time
-import zipfile
 from email.message import Message
 from pathlib import Path
 
@@ -16,19 +12,12 @@ from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 
 from crossdock import files
+from crossdock.assets import zipped
 from crossdock.errors import AuditError
 
 
 def unpack(path: Path, folder: Path) -> Path:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            for member in archive.infolist():
-                extracted = Path(archive.extract(member, folder))
-                if member.external_attr >> 16 & stat.S_IXUSR:
-                    extracted.chmod(0o755)
-    except zipfile.BadZipFile as error:
-        raise AuditError(f"{path.name} is not a readable wheel: {error}") from None
-    return folder
+    return zipped.unpack(path, folder)
 
 
 def dist_info(tree: Path) -> Path:
@@ -70,12 +59,4 @@ def pack(tree: Path, path: Path, timestamp: int, compress: bool = True) -> None:
             size = member.stat().st_size
             rows.writerow((member.relative_to(tree), f"sha256={digest.decode()}", size))
         rows.writerow((record.relative_to(tree), "", ""))
-    with zipfile.ZipFile(path, "w") as archive:
-        for member in (*members, record):
-            entry = zipfile.ZipInfo(str(member.relative_to(tree)), time.gmtime(timestamp)[:6])
-            mode = 0o755 if member.stat().st_mode & stat.S_IXUSR else 0o644
-            entry.external_attr = (stat.S_IFREG | mode) << 16
-            entry.compress_type = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-            entry.file_size = member.stat().st_size
-            with member.open("rb") as source, archive.open(entry, "w") as target:
-                shutil.copyfileobj(source, target)
+    zipped.pack(tree, (*members, record), path, timestamp, compress)

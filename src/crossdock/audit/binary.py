@@ -7,7 +7,9 @@ from pathlib import Path
 from crossdock import files
 
 _PYTHON_SYMBOL = re.compile(r"_?Py[A-Z_]")
-_OTHER_FORMATS = {b"\xcf\xfa\xed\xfe": "Mach-O", b"MZ\x90\x00": "PE", b"MZx\x00": "PE"}
+# A universal file starts as a Java class does, but has a small count where that has a version.
+_MACH_O = re.compile(rb"[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe\0\0\0[\x01-\x10]")
+_PYTHON_DLL = re.compile(r"python3\d*t?\.dll", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,56 @@ def binaries_in(tree: Path) -> list[Binary]:
 def read(path: Path) -> Binary | None:
     """None for a file that holds no machine code."""
     with path.open("rb") as stream:
-        magic = stream.read(4)
-    if magic == b"\x7fELF":
+        start = stream.read(64)
+        stream.seek(int.from_bytes(start[60:], "little"))
+        is_pe = start.startswith(b"MZ") and stream.read(4) == b"PE\0\0"
+    if start.startswith(b"\x7fELF"):
         return _read_elf(path)
-    return Binary(path, _OTHER_FORMATS[magic]) if magic in _OTHER_FORMATS else None
+    if _MACH_O.match(start):
+        return _read_mach_o(path)
+    return _read_pe(path) if is_pe else None
+
+
+def _read_mach_o(path: Path) -> Binary:
+    import lief
+
+    lief.logging.disable()
+    parts = lief.MachO.parse(path)
+    if not parts or not (first := parts.at(0)):
+        return Binary(path, "damaged Mach-O")
+    kinds = lief.MachO.Header.FILE_TYPE
+    own_name = lief.MachO.LoadCommand.TYPE.ID_DYLIB
+    return Binary(
+        path,
+        "Mach-O",
+        machine="+".join(part.header.cpu_type.name for part in parts),
+        is_program=first.header.file_type == kinds.EXECUTE,
+        is_library=first.header.file_type in (kinds.DYLIB, kinds.BUNDLE),
+        needed=tuple(library.name for library in first.libraries if library.command != own_name),
+        rpaths=tuple(rpath.path for rpath in first.rpaths),
+        uses_python_api=any(
+            _PYTHON_SYMBOL.match(str(symbol.name)[1:]) for symbol in first.imported_symbols
+        ),
+    )
+
+
+def _read_pe(path: Path) -> Binary:
+    import lief
+
+    lief.logging.disable()
+    if not (pe := lief.PE.parse(path)):
+        return Binary(path, "damaged PE")
+    is_library = pe.header.has_characteristic(lief.PE.Header.CHARACTERISTICS.DLL)
+    needed = tuple(str(library.name) for library in pe.imports)
+    return Binary(
+        path,
+        "PE",
+        machine=pe.header.machine.name,
+        is_program=not is_library,
+        is_library=is_library,
+        needed=needed,
+        uses_python_api=any(map(_PYTHON_DLL.fullmatch, needed)),
+    )
 
 
 def _read_elf(path: Path) -> Binary:

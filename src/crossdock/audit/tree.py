@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crossdock import files
 from crossdock.assets.licence import is_licence
-from crossdock.audit import elf
+from crossdock.audit import elf, macho, pe, xcframework
 from crossdock.audit.binary import Binary
 from crossdock.plan import RowPlan
 
@@ -20,6 +20,9 @@ def _no_machine_code(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]
 _RULES = {
     "any": _no_machine_code,
     "linux": elf.findings,
+    "macos": macho.findings,
+    "ios": xcframework.findings,
+    "windows": pe.findings,
 }
 
 

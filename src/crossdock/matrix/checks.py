@@ -8,7 +8,7 @@ from packaging.version import Version
 from crossdock.matrix.document import Table
 from crossdock.matrix.loading import Entry
 from crossdock.matrix.problems import Problems
-from crossdock.platforms import ANY, BASELINES, CPUS, PLATFORMS, Platform
+from crossdock.platforms import ANY, BASELINES, CPUS, HOST, PLATFORMS, Platform
 
 Mistake = tuple[int, str]
 
@@ -39,6 +39,10 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
             yield entry.line, f"'{row.id}' has no binaries to archive; set 'artifacts: [sdist]'"
         return
     yield from _foreign_cpus(entry, platform)
+    if platform.family == "ios" and "wheel" in row.artifacts and entry.intact("artifacts"):
+        yield entry.line, f"'{row.id}' makes an xcframework, no wheel; set 'artifacts: archive'"
+    if platform.family == "ios" and row.toolchain.lower() != "zig":
+        yield entry.line_of("toolchain"), "an xcframework is built only with 'toolchain: zig'"
     key, floor = ("glibc", row.glibc) if platform.family == "linux" else ("min-os", row.min_os)
     if floor and Version(floor) < Version(platform.oldest_os):
         advice = f"write {platform.oldest_os} or later"
@@ -81,5 +85,5 @@ def _foreign_cpus(entry: Entry, platform: Platform) -> Iterator[Mistake]:
         cpu = CPUS.get(name.lower()) if isinstance(name, str) else None
         if cpu and cpu.platform not in (None, platform.name):
             own = ", ".join(c.name for c in CPUS.values() if c.platform == platform.name)
-            message = f"CPU '{cpu.name}' cannot run {platform.name}; choose from {own}"
+            message = f"CPU '{cpu.name}' cannot run {platform.name}; choose from {own or HOST}"
             yield entry.line_of("smoke", "cpus", str(name)), message

@@ -40,8 +40,8 @@ DebianPackage = Annotated[Text, matching(r"[a-z0-9][a-z0-9+.-]+", "give a Debian
 AssetName = Annotated[
     Text,
     matching(
-        r"(\w|\{(name|tag|id)\})([\w.+-]|\{(name|tag|id)\}){0,150}\.tar\.gz",
-        "use letters, digits, '._+-', {name}, {tag} and {id}, and end with .tar.gz",
+        r"(\w|\{(name|tag|id)\})([\w.+-]|\{(name|tag|id)\}){0,150}\.(tar\.gz|zip)",
+        "use letters, digits, '._+-', {name}, {tag} and {id}, and end with .tar.gz or .zip",
     ),
 ]
 
@@ -183,8 +183,10 @@ class Settings(Section):
         description="Licence files for the archive, in `source`. "
         "Default: LICENSE* and COPYING* there, else next to the matrix.",
     )
-    archive_name: AssetName = Field(
-        default="{name}-{tag}-bin-{id}.tar.gz", description="The archive's file name."
+    archive_name: AssetName | None = Field(
+        default=None,
+        description="The archive's file name. Default: `{name}-{tag}-bin-{id}.tar.gz`, with `.zip` "
+        "on Windows; `{name}-{tag}-{id}.zip` on iOS.",
     )
     glibc: GlibcVersion | None = Field(
         default=None, description="The oldest glibc to run on. Default: the platform's oldest."

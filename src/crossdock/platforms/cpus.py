@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 HOST = "host"
+_FIRST_X86_64 = "qemu64,-pni,-cx16,-lahf-lm"
+_HASWELL = "Haswell-v4,check=off"
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ CPUS = {
         ),
         Cpu("x86-64", "linux-x64", "early x86-64: SSE3, nothing later", "qemu64,-cx16,-lahf-lm"),
         Cpu("nehalem", "linux-x64", "x86-64-v2: SSE4.2, no AVX", "Nehalem,check=off"),
-        Cpu("haswell", "linux-x64", "x86-64-v3: AVX2, FMA, F16C", "Haswell-v4,check=off"),
+        Cpu("haswell", "linux-x64", "x86-64-v3: AVX2, FMA, F16C", _HASWELL),
         Cpu("cortex-a53", "linux-arm64", "Armv8.0: NEON", "cortex-a53"),
         Cpu("cortex-a76", "linux-arm64", "Armv8.2: dotprod, fp16", "cortex-a76"),
         Cpu("neoverse-n2", "linux-arm64", "Armv9.0: i8mm, bf16, SVE2", "neoverse-n2"),
@@ -82,6 +84,13 @@ CPUS = {
         *_spacemit("x60", "a K1 board: IME1", 256, 0x8000000058000001, "zfa=false,zawrs=false"),
         *_spacemit(
             "a100", "a K3 board: IME2", 1024, 0x8000000041000002, "zcb=true,zvbb=true,zvbc=true"
+        ),
+        Cpu("s390x", "linux-s390x", "big-endian, no vector facility", "qemu,vx=off,vxeh=off"),
+        Cpu("wine-x86-64", "windows-x64", "Wine on the first x86-64: SSE2", _FIRST_X86_64, "wine"),
+        Cpu("wine-haswell", "windows-x64", "Wine on x86-64-v3: AVX2", _HASWELL, "wine"),
+        Cpu("wine", "windows-x64", "Wine on this machine's own CPU", runner="wine"),
+        Cpu(
+            "xcode", "ios", "Xcode on a Mac, which links the library and runs nothing", "", "xcode"
         ),
     )
 }

@@ -10,7 +10,7 @@ from crossdock import files, process
 from crossdock.errors import ToolError
 from crossdock.plan import RowPlan
 from crossdock.platforms import ANY, BASELINES, host_platform
-from crossdock.toolchains import sdks, zig
+from crossdock.toolchains import apple, mingw, sdks, zig
 from crossdock.toolchains.system_libraries import system_libraries
 from crossdock.toolchains.toolchain import Toolchain
 
@@ -24,6 +24,18 @@ def _zig_for_linux(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
         flags = (*platform.compiler_flags, f"-march={BASELINES[row.row.baseline]}")
         platform = replace(platform, compiler_flags=flags)
     return zig.write_toolchain(platform, row.os_floor, folder, tree, system_libraries(row))
+
+
+def _zig_for_macos(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
+    return apple.write_macos(row.platform, row.os_floor, folder, tree)
+
+
+def _zig_for_ios(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
+    return apple.write_ios(row.os_floor, folder, tree)
+
+
+def _zig_for_windows(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
+    return mingw.write_toolchain(row.platform, folder, tree)
 
 
 def _host(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
@@ -49,6 +61,9 @@ def _from_file(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
 
 _ZIG_BY_FAMILY: dict[str, Maker] = {
     "linux": _zig_for_linux,
+    "macos": _zig_for_macos,
+    "ios": _zig_for_ios,
+    "windows": _zig_for_windows,
 }
 _NAMED: dict[str, Maker] = {
     "host": _host,
