@@ -18,11 +18,19 @@ PARTIAL = ".partial"
 _OLD = ".old-"
 
 
-def find_release(out: Path, wanted: Manifest) -> tuple[Path, Manifest] | None:
-    """The folder that was built from the same inputs as `wanted`."""
+def find_release(
+    out: Path, wanted: Manifest, any_checkout: bool = False
+) -> tuple[Path, Manifest] | None:
+    """The folder that was built from the same inputs as `wanted`.
+
+    With `any_checkout` a clean commit is enough, since Windows changes line ends and modes.
+    """
     for folder in (out / wanted.tag, out / f"{wanted.tag}{PARTIAL}"):
-        if (found := _readable(folder)) and found.same_inputs(wanted):
-            return folder, found
+        if found := _readable(folder):
+            if any_checkout and wanted.commit and not wanted.dirty:
+                wanted = wanted.model_copy(update={"source_digest": found.source_digest})
+            if found.same_inputs(wanted):
+                return folder, found
     return None
 
 

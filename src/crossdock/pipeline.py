@@ -9,8 +9,9 @@ from crossdock.cache import cleaning
 from crossdock.errors import InputError
 from crossdock.manifest import Manifest, TargetResult
 from crossdock.plan import Plan, RowPlan
+from crossdock.platforms import host_platform
 from crossdock.scheduler import Finished, run_rows
-from crossdock.smoke.checks import smoke_row
+from crossdock.smoke.checks import runnable_here, smoke_row
 from crossdock.toolchains import sdks
 from crossdock.workspace import open_workspace
 
@@ -31,6 +32,8 @@ def release(
 ) -> Outcome:
     """Build, audit and, unless `run` is false, smoke-test the rows; then write the output."""
     rows = plan.select(only)
+    if (host := host_platform()).family != "linux":
+        raise InputError(f"crossdock builds on Linux; on {host.name} it can only `crossdock smoke`")
     require_sdks(rows)
     cleaning.limit()
     with open_workspace(plan) as workspace:
@@ -58,13 +61,20 @@ def smoke(plan: Plan, only: Collection[str] | None = None) -> Outcome:
     """Run files that are already in the output folder, and record the checks there."""
     rows = plan.select(only)
     with open_workspace(plan) as workspace:
-        found = output.find_release(plan.out, plan.empty_manifest(workspace.source_digest))
+        wanted = plan.empty_manifest(workspace.source_digest)
+        found = output.find_release(plan.out, wanted, any_checkout=True)
         if not found:
             raise InputError(f"{plan.out} has no build of this source; run `crossdock build` first")
         folder, manifest = found
         if only is None:
             rows = [row for row in rows if manifest.targets[row.id].files] or rows
+            rows = list(filter(runnable_here, rows)) or rows
         for row in rows:
+            if not runnable_here(row):
+                raise InputError(
+                    f"nothing on {host_platform().name} can run {row.id}; "
+                    f"smoke it on {'a Mac' if row.platform.family == 'ios' else row.platform.name}"
+                )
             target = manifest.targets[row.id]
             if not target.files or not output.is_intact(target, folder):
                 raise InputError(

@@ -85,7 +85,8 @@ class RowPlan:
 
     @property
     def pythons(self) -> list[str]:
-        return sorted(set(self.row.python), key=Version)
+        is_chosen = "python" in self.row.model_fields_set
+        return sorted(set(self.row.python), key=Version) if is_chosen else [self.platform.python]
 
     @property
     def sdist(self) -> str | None:
@@ -102,6 +103,8 @@ class RowPlan:
             return {"host": self.row.smoke.expect}
         defaults = (self.row.baseline,) if self.row.baseline else self.platform.cpus
         models = {defaults[0]: (), **(self.row.smoke.cpus or dict.fromkeys(defaults, ()))}
+        if self.platform.family in ("macos", "windows"):
+            models.setdefault("host", ())
         return {name: (*self.row.smoke.expect, *lines) for name, lines in models.items()}
 
     @property

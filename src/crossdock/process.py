@@ -5,27 +5,29 @@ import re
 import shlex
 import signal
 import subprocess
+import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from crossdock import activity
+from crossdock import activity, process_groups
 from crossdock.errors import CommandError, ToolError
 
 Command = Sequence[str | Path]
 
 _KEPT_LINES = 100_000
+_WINDOWS_EXCEPTIONS = 0xC0000000
 _LONGEST_LINE = 4096
 _ERROR_LINE = re.compile(
     r"\b(error|ERROR):|^CMake Error|^\w*Error\b|^E[: ] |undefined (symbol|reference)"
     r"|No solution found"
 )
 
-_running: set[int] = set()
+_running: set[Callable[[], None]] = set()
 _stopping = threading.Event()
 
 
@@ -45,6 +47,8 @@ class Completed:
             return f"timed out after {self.timed_out_after:g} s"
         if self.returncode < 0:
             return f"was killed by signal {-self.returncode} ({signal.strsignal(-self.returncode)})"
+        if self.returncode >= _WINDOWS_EXCEPTIONS:
+            return f"crashed with exception {self.returncode:#x}"
         return f"exited with status {self.returncode}"
 
     @property
@@ -90,7 +94,8 @@ def run(
             start_new_session=True,
         )
     assert child.stdout
-    _running.add(child.pid)
+    end_group = process_groups.hold(child.pid)
+    _running.add(end_group)
     stream = iter(partial(child.stdout.readline, _LONGEST_LINE), "")
     reader = threading.Thread(target=collect, args=(stream,), daemon=True)
     reader.start()
@@ -100,8 +105,8 @@ def run(
     except subprocess.TimeoutExpired:
         timed_out_after = timeout
     finally:
-        _end_group(child.pid)
-        _running.discard(child.pid)
+        _running.discard(end_group)
+        end_group()
         child.wait()
     # A daemon that left the group can hold the pipe open for ever.
     reader.join(5)
@@ -137,16 +142,16 @@ def all_stopped() -> Iterator[None]:
     """End every running command and refuse new ones, while worker threads wind down."""
     _stopping.set()
     try:
-        for group in _running.copy():
-            _end_group(group)
+        for end_group in _running.copy():
+            end_group()
         yield
     finally:
         _stopping.clear()
 
 
-def _end_group(group: int) -> None:
-    with suppress(ProcessLookupError):
-        os.killpg(group, signal.SIGKILL)
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Rows side by side. One row's failure is its result, and stops no other."""
 
-import os
 import time
 import traceback
 from collections.abc import Callable, Sequence
@@ -40,7 +39,7 @@ def run_rows(
             return Finished(result, time.monotonic() - started, log)
 
         # One more than the cores, because a row also waits for downloads and short serial steps.
-        pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1)
+        pool = ThreadPoolExecutor(process.cores() + 1)
         try:
             return dict(zip((row.id for row in rows), pool.map(attempt, rows), strict=True))
         finally:

@@ -54,6 +54,7 @@ def _read_mach_o(path: Path) -> Binary:
     if not parts or not (first := parts.at(0)):
         return Binary(path, "damaged Mach-O")
     kinds = lief.MachO.Header.FILE_TYPE
+    imports = (str(symbol.name).removeprefix("_") for symbol in first.imported_symbols)
     own_name = lief.MachO.LoadCommand.TYPE.ID_DYLIB
     return Binary(
         path,
@@ -63,9 +64,8 @@ def _read_mach_o(path: Path) -> Binary:
         is_library=first.header.file_type in (kinds.DYLIB, kinds.BUNDLE),
         needed=tuple(library.name for library in first.libraries if library.command != own_name),
         rpaths=tuple(rpath.path for rpath in first.rpaths),
-        uses_python_api=any(
-            _PYTHON_SYMBOL.match(str(symbol.name)[1:]) for symbol in first.imported_symbols
-        ),
+        python_symbols=tuple(filter(_PYTHON_SYMBOL.match, imports)),
+        is_python_module=any(first.has_symbol(f"_{hook}") for hook in _module_hooks(path)),
     )
 
 
@@ -76,15 +76,18 @@ def _read_pe(path: Path) -> Binary:
     if not (pe := lief.PE.parse(path)):
         return Binary(path, "damaged PE")
     is_library = pe.header.has_characteristic(lief.PE.Header.CHARACTERISTICS.DLL)
-    needed = tuple(str(library.name) for library in pe.imports)
+    pythons = [dll for dll in pe.imports if _PYTHON_DLL.fullmatch(str(dll.name))]
     return Binary(
         path,
         "PE",
         machine=pe.header.machine.name,
         is_program=not is_library,
         is_library=is_library,
-        needed=needed,
-        uses_python_api=any(map(_PYTHON_DLL.fullmatch, needed)),
+        needed=tuple(str(dll.name) for dll in pe.imports),
+        python_symbols=tuple(str(entry.name) for dll in pythons for entry in dll.entries),
+        is_python_module=any(
+            export.name in _module_hooks(path) for export in pe.exported_functions
+        ),
     )
 
 
@@ -127,8 +130,9 @@ def _read_elf(path: Path) -> Binary:
         rpaths=tuple(rpaths),
         symbol_versions=tuple(versions.items()),
         python_symbols=tuple(filter(_PYTHON_SYMBOL.match, (str(s.name) for s in imports))),
-        is_python_module=any(
-            elf.has_dynamic_symbol(f"{hook}_{path.name.partition('.')[0]}")
-            for hook in ("PyInit", "PyModExport")
-        ),
+        is_python_module=any(map(elf.has_dynamic_symbol, _module_hooks(path))),
     )
+
+
+def _module_hooks(path: Path) -> list[str]:
+    return [f"{hook}_{path.name.partition('.')[0]}" for hook in ("PyInit", "PyModExport")]

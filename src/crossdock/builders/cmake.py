@@ -18,6 +18,8 @@ def build(job: Job) -> Built:
     job = replace(job, env={SHARE_CXX_RUNTIME: "1", **job.env})
     if job.plan.platform.family == "linux":
         defines.setdefault("CMAKE_INSTALL_RPATH", "$ORIGIN;$ORIGIN/../lib")
+    if job.plan.platform.family == "macos":
+        defines.setdefault("CMAKE_INSTALL_RPATH", "@loader_path;@loader_path/../lib")
     options = [f"-D{name}={value}" for name, value in defines.items()]
     with cmake_folder(job, "cmake") as folder:
         activity.step("configuring")

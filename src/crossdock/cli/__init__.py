@@ -38,7 +38,7 @@ def invoke(arguments: Sequence[str], launcher: str = "crossdock") -> int:
     for name in [word for word in arguments[:1] if word in COMMANDS] or COMMANDS:
         app.command(name)(import_module(f"{__name__}.{name}").command)
     # A stop from CI or a closed terminal must end the builds too, as Ctrl-C does.
-    stops = (signal.SIGTERM, signal.SIGHUP)
+    stops = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
     live = [stop for stop in stops if signal.getsignal(stop) == signal.SIG_DFL]
     for stop in live:
         signal.signal(stop, signal.default_int_handler)

@@ -15,8 +15,10 @@ def command() -> None:
     missing = [name for name in ("git", *debian.HOST_PROGRAMS) if not shutil.which(name)]
     for platform in PLATFORMS.values():
         if platform.cpus:
+            system = "glibc" if platform.family == "linux" else "version"
             versions = ", ".join(pythons.available(platform))
-            print(f"\n{platform.name}: glibc {platform.oldest_os} or later; Python {versions}")
+            tested = f"; Python {versions}" if versions else "; built and audited, not run here"
+            print(f"\n{platform.name}: {system} {platform.oldest_os} or later{tested}")
             for cpu in CPUS.values():
                 if (cpu.platform or host_platform().name) == platform.name:
                     print(f"  {cpu.name:21} {cpu.summary}")

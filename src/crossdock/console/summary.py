@@ -54,7 +54,8 @@ def _detail(target: TargetResult) -> str:
     if target.reason:
         return textwrap.shorten(target.reason.splitlines()[0].rstrip(":"), 100, placeholder="...")
     cpus = ", ".join(dict.fromkeys(check.cpu for check in target.checks))
-    details = [f"ran on {cpus}"] if cpus else []
+    verb = "linked with" if target.verified == "not-run" and target.platform == "ios" else "ran on"
+    details = [f"{verb} {cpus}"] if cpus else []
     if unrun := [asset.kind for asset in target.files if asset.verified == "not-run"]:
         verdict = "the row allows that" if target.allow_not_run else "that blocks publishing"
         details.append(f"nothing ran the {' or '.join(dict.fromkeys(unrun))}; {verdict}")

@@ -16,27 +16,37 @@ from crossdock.manifest import Asset, Check, TargetResult
 from crossdock.matrix.problems import closest
 from crossdock.plan import RowPlan
 from crossdock.platforms import ANY, CPUS, Platform, host_platform
-from crossdock.smoke import counters, launchers
+from crossdock.smoke import counters, launchers, xcode
+from crossdock.smoke.other_pythons import python_for
 from crossdock.smoke.runners import Runner, can_run, runner_for
 from crossdock.smoke.target_python import TargetPython
-from crossdock.toolchains.pythons import DEFAULT_PYTHON
+from crossdock.toolchains.pythons import own_version
 from crossdock.toolchains.target_root import TargetRoot, target_root
 
 _LOAD_MODULES = Path(__file__).with_name("load_modules.py")
 
 
+def runnable_here(row: RowPlan) -> list[str]:
+    return [name for name in row.cpus if can_run(CPUS[name], row.platform)]
+
+
 def smoke_row(row: RowPlan, built: TargetResult, folder: Path, source: Path) -> TargetResult:
     """Run the files of `built`, which lie in `folder`. `source` is what `{project}` means."""
-    checks: list[Check] = []
+    if not runnable_here(row):
+        return built
+    # What other machines ran stays on record.
+    checks = [check for check in built.checks if check.cpu not in runnable_here(row)]
+    has_commands = row.row.smoke.archive or row.platform.family == "ios"
+    pythons = row.pythons if host_platform().family == "linux" else [own_version()]
     companions = [asset.name for asset in built.files if asset.label]
     with files.scratch_folder() as scratch:
         smoke = _Smoke(row, source, scratch / "counts")
         for asset in built.files:
-            if asset.name == row.archive and asset.verified and row.row.smoke.archive:
+            if asset.name == row.archive and asset.verified and has_commands:
                 for check in smoke.archive(asset, folder, companions):
                     checks += [check, *(check.model_copy(update={"file": n}) for n in companions)]
             elif asset.kind == "wheel":
-                for python in filter(partial(wheel.serves, asset.name), row.pythons):
+                for python in filter(partial(wheel.serves, asset.name), pythons):
                     checks += smoke.wheel(asset, folder, python)
     return built.model_copy(update={"tools": built.tools | smoke.tools}).with_checks(checks)
 
@@ -53,13 +63,16 @@ class _Smoke:
         return host_platform() if self.plan.platform is ANY else self.plan.platform
 
     def archive(self, asset: Asset, folder: Path, companions: Sequence[str]) -> Iterator[Check]:
-        root = target_root(self.platform, DEFAULT_PYTHON, self.plan.row.smoke.packages)
+        root = target_root(self.platform, None, self.plan.row.smoke.packages)
         with files.scratch_folder() as scratch:
             for name in (asset.name, *companions):
                 top = archive.unpack(folder / name, scratch / "unpacked")
             programs = [binary for binary in binaries_in(top) if binary.is_program]
 
             def attempt(runner: Runner) -> Iterator[str]:
+                if self.platform.family == "ios":
+                    xcode.link(top, self.plan.os_floor, scratch)
+                    return
                 launchers.point_at(runner, programs)
                 for line in self.plan.row.smoke.archive:
                     name, *arguments = self.words(line, scratch)
@@ -73,7 +86,9 @@ class _Smoke:
         with files.scratch_folder() as scratch:
             activity.step(f"installing the wheel in Python {version}")
             wheels = [folder / asset.name]
-            python = TargetPython.create(scratch / "venv", self.platform, version, wheels, settings)
+            python = python_for(self.platform).create(
+                scratch / "venv", self.platform, version, wheels, settings
+            )
             self.tools |= python.root.versions()
             path = f"{python.bin}{os.pathsep}{os.defpath}"
 
@@ -84,7 +99,8 @@ class _Smoke:
                 for name in settings.sources:
                     _copy(self.source / name, cwd / name)
                 for line in settings.wheel:
-                    yield self.run(line, self.words(line, scratch), cwd, scratch, path)
+                    name, *arguments = self.words(line, scratch)
+                    yield self.run(line, [*python.command(name), *arguments], cwd, scratch, path)
 
             yield from self.on_each_cpu(asset, python.root, version, attempt)
 
@@ -101,9 +117,7 @@ class _Smoke:
         python: str | None,
         attempt: Callable[[Runner], Iterator[str]],
     ) -> Iterator[Check]:
-        for name, expected in self.plan.cpus.items():
-            if not can_run(CPUS[name], self.plan.platform):
-                continue
+        for name in runnable_here(self.plan):
             runner = runner_for(CPUS[name], self.plan.platform, root)
             self.tools |= runner.versions()
             activity.step(f"running the {asset.kind} on {name}")
@@ -111,7 +125,7 @@ class _Smoke:
             files.fresh_folder(self.counts)
             try:
                 if outputs := list(attempt(runner)):
-                    _require_lines(expected, outputs)
+                    _require_lines(self.plan.cpus[name], outputs)
                 counters.require(self.plan.row.smoke, self.counted_on(name))
             except CrossdockError as failure:
                 error = str(failure)
@@ -132,13 +146,23 @@ class _Smoke:
     def run(self, what: str, command: process.Command, cwd: Path, scratch: Path, path: str) -> str:
         home = files.fresh_folder(scratch / "home")
         env = {"PATH": path, "HOME": str(home), "TMPDIR": str(home), "LC_ALL": "C.UTF-8"}
-        env |= counters.environment(self.counts)
+        env |= counters.environment(self.counts) | _windows_environment(path, home)
         timeout = self.plan.row.smoke.timeout
         return process.run(command, cwd=cwd, env=env, timeout=timeout, what=f"`{what}`").output
 
 
+def _windows_environment(path: str, home: Path) -> dict[str, str]:
+    if host_platform().family != "windows":
+        return {}
+    kept = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE")
+    env = {name: os.environ[name] for name in kept if name in os.environ}
+    env |= dict.fromkeys(("TEMP", "TMP", "USERPROFILE"), str(home))
+    return env | {"PATH": f"{path};{env['SYSTEMROOT']}\\System32"}
+
+
 def _start(name: str, top: Path, programs: Sequence[Binary], runner: Runner) -> process.Command:
-    path = (top / name).resolve()
+    # One command serves every row: on Windows, `bin/tool` is bin/tool.exe.
+    path = (top / (f"{name}.exe" if (top / f"{name}.exe").is_file() else name)).resolve()
     if path.is_relative_to(top) and path.is_file() and os.access(path, os.X_OK):
         return runner.command(path) if read(path) else [path]
     if name == "sh":
@@ -154,7 +178,7 @@ def _load_all(python: TargetPython) -> process.Command:
         for binary in sorted(python.binaries, key=lambda binary: not binary.is_python_module)
         if binary.is_library and binary.path.is_relative_to(site)
     ]
-    return [python.bin / "python", "-I", _LOAD_MODULES, site, *members]
+    return [*python.command("python"), "-I", _LOAD_MODULES, site, *members]
 
 
 def _copy(source: Path, destination: Path) -> None:

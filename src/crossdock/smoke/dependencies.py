@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from crossdock import files
+from crossdock import files, process
 from crossdock.cache import store
 from crossdock.cache.keys import short_digest
 from crossdock.errors import CommandError, ToolError
@@ -18,7 +18,7 @@ from crossdock.toolchains import python_env, pythons
 from crossdock.toolchains.target_root import target_root
 
 # Later NumPy wheels need x86-64-v2, and refuse to start on the baseline CPU.
-_CONSTRAINTS = {"linux-x64": "numpy<2.4"}
+_CONSTRAINTS = dict.fromkeys(("linux-x64", "windows-x64"), "numpy<2.4")
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ class Dependencies:
 def provide(
     platform: Platform,
     version: str,
-    python: Path,
+    target: process.Command,
     wanted: Collection[str],
     without: Collection[str],
 ) -> Dependencies:
-    """`python` is the target's interpreter, which uv asks for its tags and markers."""
+    """`target` is the options from which uv learns the target's tags and markers."""
     if not wanted:
         return Dependencies()
-    resolver = _Resolver(platform, version, python, sorted(wanted), sorted(without))
+    resolver = _Resolver(platform, version, target, sorted(wanted), sorted(without))
     key = short_digest(platform.name, version, resolver.wanted, resolver.without)
     name = f"test-requirements-{key}"
     folder = store.provide(name, f"the test dependencies for {platform.name}", resolver.fill)
@@ -48,7 +48,7 @@ def provide(
 class _Resolver:
     platform: Platform
     version: str
-    python: Path
+    target: process.Command
     wanted: list[str]
     without: list[str]
 
@@ -88,21 +88,9 @@ class _Resolver:
             (scratch / "excluded").write_text("\n".join([*self.without, *supplied]))
             (scratch / "constraints").write_text(_CONSTRAINTS.get(self.platform.name, ""))
             python_env.uv(
-                *(
-                    "pip",
-                    "install",
-                    "--python",
-                    self.python,
-                    "--target",
-                    site,
-                    "--only-binary=:all:",
-                ),
-                *(
-                    "--excludes",
-                    (scratch / "excluded").as_uri(),
-                    "--constraints",
-                    (scratch / "constraints").as_uri(),
-                ),
+                *("pip", "install", *self.target, "--target", site, "--only-binary=:all:"),
+                *("--excludes", (scratch / "excluded").as_uri()),
+                *("--constraints", (scratch / "constraints").as_uri()),
                 *(*options, "--", *wanted),
                 what="installing the test dependencies",
             )

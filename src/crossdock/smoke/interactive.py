@@ -14,9 +14,9 @@ from crossdock.matrix.problems import unknown
 from crossdock.platforms import CPUS, PLATFORMS, Cpu, Platform, host_platform
 from crossdock.smoke import counters
 from crossdock.smoke.instruction_count import counting
-from crossdock.smoke.runners import Runner, runner_for
+from crossdock.smoke.other_pythons import python_for
+from crossdock.smoke.runners import Runner, can_run, runner_for
 from crossdock.smoke.target_python import TargetPython
-from crossdock.toolchains.pythons import DEFAULT_PYTHON
 
 
 def run_program(
@@ -33,10 +33,12 @@ def run_program(
             f"--count needs an emulated CPU, not {cpu.name}; `crossdock doctor` lists them"
         )
     platform = PLATFORMS[cpu.platform] if cpu.platform else host_platform()
+    if not can_run(cpu, platform):
+        raise InputError(f"{host_platform().name} cannot run {cpu.name}: {cpu.summary}")
     with files.scratch_folder() as scratch:
         settings = Smoke.model_construct(packages=tuple(packages))
         wheels = [wheel.resolve() for wheel in wheels]
-        python = TargetPython.create(scratch, platform, DEFAULT_PYTHON, wheels, settings)
+        python = python_for(platform).create(scratch, platform, platform.python, wheels, settings)
         runner = runner_for(cpu, platform, python.root)
         python.use(runner)
         start = _start(words[0], python, runner, platform)
@@ -56,17 +58,17 @@ def _run_counted(command: process.Command, env: dict[str, str], cpu: Cpu) -> int
 
 
 def _start(name: str, python: TargetPython, runner: Runner, platform: Platform) -> process.Command:
+    if (installed := python.command(name)) != [name]:
+        return installed
     found = shutil.which(name, path=f"{python.bin}{os.pathsep}{python.root.path / 'usr/bin'}")
     program = Path(found or name).absolute()
     if not program.is_file():
         raise InputError(f"there is no program {name}; give its path")
     if not (binary := read(program)):
-        if program.parent == python.bin:
-            return [program]
         raise InputError(f"{name} is not a binary; run a script through its interpreter")
     if binary.machine != platform.machine:
         found = binary.machine or binary.format
         raise InputError(f"{name} is {found}, but that CPU is {platform.machine}; change --cpu")
-    if not os.access(program, os.X_OK):
+    if binary.format != "PE" and not os.access(program, os.X_OK):
         raise InputError(f"{name} is not executable; run chmod +x on it")
     return runner.command(program)

@@ -8,6 +8,8 @@ from typing import Protocol
 from crossdock.manifest import Verified
 from crossdock.platforms import ANY, HOST, Cpu, Platform, host_platform
 from crossdock.smoke.spacemit import SimulatedBoard, VendorQemu
+from crossdock.smoke.wine import Wine
+from crossdock.smoke.xcode import Xcode
 from crossdock.toolchains import qemu
 from crossdock.toolchains.target_root import TargetRoot
 
@@ -30,7 +32,7 @@ class Native:
     how: Verified = "native"
 
     def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
-        if not program.is_relative_to(self.root.path):
+        if host_platform().family != "linux" or not program.is_relative_to(self.root.path):
             return [program]
         # Debian's programs need Debian's libc, which may be newer than this machine's.
         loader = next(self.root.path.glob("lib/*-linux-gnu/ld*.so.?"))
@@ -60,13 +62,20 @@ class Qemu:
 _RUNNERS: dict[str, Callable[[TargetRoot, Platform, Cpu], Runner]] = {
     "native": Native,
     "qemu": Qemu,
+    "wine": Wine,
+    "xcode": Xcode,
     "ime": SimulatedBoard,
     "spacemit-qemu": VendorQemu,
 }
 
 
 def can_run(cpu: Cpu, platform: Platform) -> bool:
-    return cpu.name != HOST or platform in (ANY, host_platform())
+    host = host_platform()
+    if cpu.name == HOST:
+        return platform in (ANY, host)
+    if cpu.runner == "wine":
+        return host.name == "linux-x64"
+    return host.family == ("macos" if cpu.runner == "xcode" else "linux")
 
 
 def runner_for(cpu: Cpu, platform: Platform, root: TargetRoot) -> Runner:

@@ -9,7 +9,7 @@ from typing import Self
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from crossdock import files
+from crossdock import files, process
 from crossdock.audit.binary import Binary, binaries_in, read
 from crossdock.cache import store
 from crossdock.matrix.model import Smoke
@@ -18,6 +18,8 @@ from crossdock.smoke import dependencies, launchers
 from crossdock.smoke.runners import Runner, can_run, runner_for
 from crossdock.toolchains import python_env
 from crossdock.toolchains.target_root import TargetRoot, target_root
+
+_WINDOWS_MARKERS = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"}
 
 
 @dataclass
@@ -32,13 +34,10 @@ class TargetPython:
     ) -> Self:
         """Install `wheels`, with their dependencies and what `smoke` adds to them."""
         self = cls(folder, target_root(platform, version, smoke.packages))
-        quickest = CPUS[HOST] if can_run(CPUS[HOST], platform) else CPUS[platform.cpus[0]]
-        self.use(runner_for(quickest, platform, self.root))
-        self.site_packages.mkdir(parents=True)
+        self.make(platform)
         if wheels:
-            # uv asks the target's Python which tags it takes, so a false tag fails here.
             options = ("--offline", "--no-config", "--no-cache", "--no-index", "--no-deps")
-            install = ("pip", "install", *options, "--python", self.bin / "python")
+            install = ("pip", "install", *options, *self.uv_target, *self.uv_destination)
             python_env.uv(*install, *wheels, what="installing the wheel")
             self.binaries = binaries_in(folder)
         folders = (self.site_packages, self.root.path / "usr/lib/python3/dist-packages")
@@ -48,7 +47,7 @@ class TargetPython:
         wanted = {
             text for text in wanted if canonicalize_name(Requirement(text).name) not in without
         }
-        provided = dependencies.provide(platform, version, self.bin / "python", wanted, without)
+        provided = dependencies.provide(platform, version, self.uv_target, wanted, without)
         self.root = target_root(platform, version, [*smoke.packages, *provided.debian_packages])
         if provided.folder:
             self._add(provided.folder)
@@ -61,6 +60,24 @@ class TargetPython:
     @property
     def site_packages(self) -> Path:
         return self.folder / f"lib/python{self.root.python_version}/site-packages"
+
+    @property
+    def uv_target(self) -> process.Command:
+        """uv asks the target's Python which tags it takes, so a false tag fails to install."""
+        return ["--python", self.bin / "python"]
+
+    @property
+    def uv_destination(self) -> process.Command:
+        return []
+
+    def make(self, platform: Platform) -> None:
+        quickest = CPUS[HOST] if can_run(CPUS[HOST], platform) else CPUS[platform.cpus[0]]
+        self.use(runner_for(quickest, platform, self.root))
+        self.site_packages.mkdir(parents=True)
+
+    def command(self, name: str) -> process.Command:
+        """The words that start `python`, a script that was installed, or any other program."""
+        return [self.bin / name if "/" not in name and (self.bin / name).is_file() else name]
 
     def use(self, runner: Runner) -> None:
         """Make `bin/python` start on this CPU. It is `sys.executable`, so children do too."""
@@ -76,7 +93,8 @@ class TargetPython:
 
     def _requirements(self, platform: Platform, extras: Sequence[str]) -> Iterator[str]:
         version = self.root.python_version
-        target = {"platform_machine": platform.arch, "python_version": version}
+        target = {"platform_machine": platform.processor, "python_version": version}
+        target |= _WINDOWS_MARKERS if platform.family == "windows" else {}
         target["python_full_version"] = target["implementation_version"] = f"{version}.99"
         for installed in distributions(path=[str(self.site_packages)]):
             for requirement in map(Requirement, installed.requires or ()):
@@ -88,6 +106,9 @@ class TargetPython:
         # addsitedir, because a bare path would leave the packages' own .pth files unread.
         line = f"import site; site.addsitedir({str(packages)!a})\n"
         (self.site_packages / "test-requirements.pth").write_text(line)
+        self.offer_scripts(packages)
+
+    def offer_scripts(self, packages: Path) -> None:
         for script in packages.glob("bin/*"):
             if script.is_file() and not read(script) and not (self.bin / script.name).exists():
                 files.write_launcher(self.bin / script.name, self.bin / "python", script)

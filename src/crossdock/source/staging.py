@@ -68,7 +68,7 @@ def sync(root: Path, listing: Listing, copy: Path, rewritten: Mapping[str, str] 
         if path.is_dir() and not path.is_symlink():
             if not any(path.iterdir()):
                 path.rmdir()
-        elif str(path.relative_to(copy)) not in wanted:
+        elif path.relative_to(copy).as_posix() not in wanted:
             path.unlink()
     for name in wanted:
         target = copy / name

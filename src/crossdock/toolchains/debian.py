@@ -38,7 +38,7 @@ def unpacked(
 
 
 def has_port(suite: str, arch: str) -> bool:
-    return (suite, arch) != (OLDSTABLE, "riscv64")
+    return bool(arch) and (suite, arch) != (OLDSTABLE, "riscv64")
 
 
 def version(root: Path, package: str) -> str:

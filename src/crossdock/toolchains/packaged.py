@@ -44,4 +44,5 @@ def _script(name: str) -> Path:
         installed = importlib.metadata.files(name) or []
     except importlib.metadata.PackageNotFoundError:
         raise ToolError(f"the Python package {name} is missing; reinstall crossdock") from None
-    return next(Path(f.locate()).resolve() for f in installed if f.parts[-2:] == ("bin", name))
+    places = (("bin", name), ("Scripts", f"{name}.exe"))
+    return next(Path(f.locate()).resolve() for f in installed if f.parts[-2:] in places)

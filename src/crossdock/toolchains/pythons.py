@@ -12,7 +12,7 @@ from crossdock.toolchains import conda, debian
 DEFAULT_PYTHON = "3.13"
 _DEBIAN_SUITES = {"3.13": debian.STABLE, "3.11": debian.OLDSTABLE}
 _CONDA_VERSIONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
-_CONDA_SUBDIRS = {"linux-x64": "linux-64", "linux-arm64": "linux-aarch64"}
+_CONDA_SUBDIRS = {"linux-x64": "linux-64", "linux-arm64": "linux-aarch64", "windows-x64": "win-64"}
 
 
 def available(platform: Platform) -> list[str]:
@@ -54,9 +54,13 @@ def headers(platform: Platform, version: str) -> Path:
     return root / f"python{version}"
 
 
+def own_version() -> str:
+    return f"{sys.version_info.major}.{sys.version_info.minor}"
+
+
 def host_interpreter(version: str) -> Path:
     """A Python of this version that runs here: one that the machine has, else conda-forge's."""
-    if version == f"{sys.version_info.major}.{sys.version_info.minor}":
+    if version == own_version():
         return Path(sys.executable).resolve()
     pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
     for prefix in (
