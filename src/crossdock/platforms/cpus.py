@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 HOST = "host"
-_FIRST_X86_64 = "qemu64,-pni,-cx16,-lahf-lm"
 _HASWELL = "Haswell-v4,check=off"
 
 
@@ -85,8 +84,19 @@ CPUS = {
         *_spacemit(
             "a100", "a K3 board: IME2", 1024, 0x8000000041000002, "zcb=true,zvbb=true,zvbc=true"
         ),
-        Cpu("s390x", "linux-s390x", "big-endian, no vector facility", "qemu,vx=off,vxeh=off"),
-        Cpu("wine-x86-64", "windows-x64", "Wine on the first x86-64: SSE2", _FIRST_X86_64, "wine"),
+        Cpu(
+            "s390x",
+            "linux-s390x",
+            "big-endian, no vector facility",
+            "qemu,vx=off,vxeh=off,vxeh2=off",
+        ),
+        Cpu(
+            "wine-x86-64",
+            "windows-x64",
+            "Wine on the least that Windows 10 takes: SSE2",
+            "qemu64,-pni",
+            "wine",
+        ),
         Cpu("wine-haswell", "windows-x64", "Wine on x86-64-v3: AVX2", _HASWELL, "wine"),
         Cpu("wine", "windows-x64", "Wine on this machine's own CPU", runner="wine"),
         Cpu(

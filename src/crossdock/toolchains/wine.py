@@ -17,11 +17,18 @@ exec {emulator} "$here/ld.so" --library-path "$here/../x86_64-linux-gnu" \\
 _START = """\
 root=${0%/*}
 WINEPREFIX=$(mktemp -d) || exit
-trap '"$root/usr/lib/wine/wineserver" -k9; rm -rf "$WINEPREFIX"' EXIT
+finish() {
+    "$root/usr/lib/wine/wineserver" -k9
+    sockets=$(cat "$WINEPREFIX/wineserver" 2>/dev/null)
+    case $sockets in wine-??????) rm -rf "/tmp/$sockets" ;; esac
+    rm -rf "$WINEPREFIX"
+}
+trap finish EXIT
 trap 'exit 130' INT TERM HUP
 mkdir -p "$WINEPREFIX/drive_c/windows/temp"
 ln -s "$root/usr/lib/x86_64-linux-gnu/wine/x86_64-windows" "$WINEPREFIX/drive_c/windows/system32"
-export WINEPREFIX TMPDIR="$WINEPREFIX" TEMP='C:\\windows\\temp' USERPROFILE="Z:$HOME"
+unset TMPDIR  # Debian's Wine aborts when it is set
+export WINEPREFIX TEMP='C:\\windows\\temp' USERPROFILE="Z:$HOME"
 export WINEDEBUG=-all,err+module WINEDLLOVERRIDES=wineboot.exe,winedbg.exe,explorer.exe=d
 export PROCESSOR_ARCHITECTURE=AMD64
 "$root/usr/lib/wine/wine64" "$@\""""
