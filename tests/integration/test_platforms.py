@@ -107,7 +107,7 @@ def test_smoke_refuses_a_row_that_nothing_here_can_run(released):
 
 def test_a_windows_wheel_can_be_tried_by_hand(released):
     wheel = "dist/b2/summer-0.3.2-py3-none-win_amd64.whl"
-    command = ("run", "--cpu", "wine", "--install", wheel, "--", "python")
+    command = ("run", "--cpu", "wine", "--install", wheel, "--", "python", "-P")
     assert "sum: 5050" in released[0].crossdock(*command, "-m", "summer")
     released[0].crossdock(*command, "-c", "import os; exit(7 * (os.name == 'nt'))", expect=7)
 
