@@ -90,13 +90,7 @@ CPUS = {
             "big-endian, no vector facility",
             "qemu,vx=off,vxeh=off,vxeh2=off",
         ),
-        Cpu(
-            "wine-x86-64",
-            "windows-x64",
-            "Wine on the least that Windows 10 takes: SSE2",
-            "qemu64,-pni",
-            "wine",
-        ),
+        Cpu("wine-x86-64", "windows-x64", "Wine on early x86-64: SSE3", "qemu64", "wine"),
         Cpu("wine-haswell", "windows-x64", "Wine on x86-64-v3: AVX2", _HASWELL, "wine"),
         Cpu("wine", "windows-x64", "Wine on this machine's own CPU", runner="wine"),
         Cpu(
