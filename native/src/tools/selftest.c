@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "ops/cases.h"
 #include "tools/checks.h"
 #include "tools/tools.h"
 
@@ -8,8 +9,21 @@ static eq_status check_format(const eq_path *path, const eq_format *f, bool full
     return eq_check_against_reference(path, f, full, error);
 }
 
-static bool check_path(const eq_path *path, bool full) {
+static bool check_operators(const eq_path *path) {
+    const eq_executor executor = {path, eq_accelerator_for(path), 3};
     bool passed = true;
+    for (size_t i = 0; eq_op_case_at(i); i++) {
+        const eq_op_case *c = eq_op_case_at(i);
+        eq_error error;
+        if (eq_check_op_case(&executor, c, NULL, &error) == EQ_OK) continue;
+        eq_print(EQ_STDOUT, "%s: FAILED: %s: %s\n", path->name, c->name, error.message);
+        passed = false;
+    }
+    return passed;
+}
+
+static bool check_path(const eq_path *path, bool full) {
+    bool passed = check_operators(path);
     for (size_t i = 0; i < EQ_COUNT(eq_all_types); i++) {
         const eq_format *f = eq_format_of(eq_all_types[i]);
         eq_error error;

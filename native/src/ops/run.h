@@ -1,0 +1,42 @@
+/* Runs checked operators on the CPU, and hands an accelerator those that it takes. */
+#ifndef EQ_OPS_RUN_H
+#define EQ_OPS_RUN_H
+
+#include <stdatomic.h>
+
+#include "core/path.h"
+#include "ops/view.h"
+
+typedef struct {
+    const char *name;
+    /* Asked on every run, of operators that are checked, fused and not empty. */
+    bool (*accepts)(const eq_op *op);
+    /* Runs the longest run of consecutive operators that it accepted, in order, and returns with
+     * their results in memory. May be called from several threads at once. */
+    eq_status (*run)(const eq_op *ops, size_t count, eq_error *error);
+} eq_accelerator;
+
+/* The accelerator that goes with a path, or NULL. */
+const eq_accelerator *eq_accelerator_for(const eq_path *path);
+
+typedef struct {
+    const eq_path *path;
+    const eq_accelerator *accelerator; /* or NULL */
+    int threads;                       /* 1 or more */
+} eq_executor;
+
+/* For the active path, and a public `threads` argument. */
+eq_status eq_default_executor(int threads, eq_executor *executor, eq_error *error);
+
+typedef _Atomic(const char *) eq_ran_on;
+
+/* `ran_on` has an entry for each operator, which gets the name of what ran it. */
+eq_status eq_execute(const eq_executor *executor, const eq_op *ops, size_t count, eq_ran_on *ran_on,
+                     eq_error *error);
+eq_status eq_run_on_cpu(const eq_path *path, const eq_op *op, int threads, eq_error *error);
+eq_status eq_list_run_on(const eq_executor *executor, eq_list *list, eq_error *error);
+
+/* Makes `first` also do the work of `second`, if it can. Both have passed their checks. */
+bool eq_fuse(eq_op *first, const eq_op *second);
+
+#endif
