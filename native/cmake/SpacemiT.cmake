@@ -6,7 +6,7 @@ edgequant_path(IME src/riscv/ime1.c
      __asm__(\".insn 4,0xE210312B\" : \"+&vr\"(c) : \"vr\"(__riscv_vfwcvt_f(a, 1)) : \"vl\", \"vtype\");
      return c;
    }"
-  -march=rv64gcv_zvfh)
+  -march=rv64gcv_zvfh -fno-strict-aliasing)
 if(EQ_HAVE_IME)
   foreach(part accelerator board crew info memory tcm)
     target_sources(edgequant PRIVATE src/riscv/spacemit/${part}.c)

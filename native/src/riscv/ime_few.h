@@ -40,11 +40,12 @@ EQ_INLINE vuint32m1_t places(uint32_t odd) {
 
 EQ_INLINE row_pairs dot_step(const eq_format *f, bool int4, eq_step step, const eq_activations *a,
                              vuint32m1_t even, vuint32m1_t odd) {
-    row_pairs dots = OF(PAIRS, vmv_v_x_i32)(0, 2 * ROWS);
+    row_pairs dots;
+    CLEAR(dots, PAIRS);
     EQ_UNROLL
     for (int quad = 0; quad < EQ_QUADS; quad++) {
         uint32_t codes;
-        __builtin_memcpy(&codes, a->codes + 4 * quad, sizeof codes);
+        __builtin_memcpy(&codes, __builtin_assume_aligned(a->codes + 4 * quad, 4), sizeof codes);
         const bool is_odd = int4 ? quad % 2 : 4 * quad >= f->group;
         const vuint32m1_t x = __riscv_vand(is_odd ? odd : even, codes, TILE_WORDS);
         const row_words w =

@@ -84,6 +84,8 @@ EQ_INLINE void widen_step(const eq_format *f, eq_step step, vuint16m4_t rows, we
 }
 
 #define EACH_TILE(X) X(0) X(1) X(2) X(3)
+/* Finishes the sums before the next eight registers are loaded, for which there is no room. */
+#define SETTLE() __asm__ volatile("" : "+vr"(sum0), "+vr"(sum1), "+vr"(sum2), "+vr"(sum3)::"memory")
 
 /* The micro-kernel: SIDE rows of activations by the STRIP weight rows from `row`. */
 EQ_INLINE void accumulate(const eq_format *f, const weight_tiles *w, const activation_tiles *a,
@@ -95,21 +97,24 @@ EQ_INLINE void accumulate(const eq_format *f, const weight_tiles *w, const activ
     for (const weight_tiles *end = w + steps; w < end; w++, a++) {
         EQ_UNROLL
         for (int g = 0; g < eq_step_groups(f); g++) {
-            vint32m8_t dots = __riscv_vmv_v_x_i32m8(0, STRIP_SUMS);
+            vint32m8_t dots;
+            CLEAR(dots, m8);
             EQ_UNROLL
             for (int k = g * f->group / DEPTH; k < (g + 1) * f->group / DEPTH; k++) {
-                const vint8m1_t x = __riscv_vle8_v_i8m1(a->codes[k][0], TILE_BYTES);
-                const vint8m4_t weights = __riscv_vle8_v_i8m4(w->codes[k][row], 4 * TILE_BYTES);
+                const vint8m1_t x = WHOLE(vint8m1_t, a->codes[k]);
+                const vint8m4_t weights = WHOLE(vint8m4_t, w->codes[k][row]);
                 VMADOT(SIGNED_BY_SIGNED, 4, dots, x, 0, weights, 1);
             }
             vfloat32m8_t terms = __riscv_vle32_v_f32m8(w->scale[g] + row * SIDE, STRIP_SUMS);
             terms = __riscv_vfmul(terms, __riscv_vfcvt_f(dots, STRIP_SUMS), STRIP_SUMS);
             vfloat32m2_t factors = __riscv_vle32_v_f32m2(a->scale, TILE_SUMS);
             EACH_TILE(ADD)
+            SETTLE();
             if (!eq_has_offset(f)) continue;
             terms = __riscv_vle32_v_f32m8(w->offset[g] + row * SIDE, STRIP_SUMS);
             factors = __riscv_vle32_v_f32m2(a->sum[g], TILE_SUMS);
             EACH_TILE(ADD)
+            SETTLE();
         }
     }
     EACH_TILE(STORE)

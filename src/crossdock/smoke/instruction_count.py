@@ -3,12 +3,14 @@
 Debian's QEMU has no plugins, and the guest's own counters give the host's time.
 """
 
+import fcntl
 import os
 import re
 import threading
+import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,6 +19,7 @@ from crossdock import files
 from crossdock.simulators.ime.board_root import ADDRESSES
 from crossdock.smoke import counters
 
+_PIPE_BYTES = 1 << 20
 _LISTING = b"OP:\n"
 _INSTRUCTION = re.compile(rb"^ ---- ([0-9a-f]+)", re.MULTILINE)
 _RUN = b"Trace "
@@ -65,9 +68,13 @@ def counting(counts: Path) -> Iterator[tuple[dict[str, str], BlockLog]]:
         os.mkfifo(pipe := scratch / "log")
 
         def drain() -> None:
-            with pipe.open("rb") as stream:
-                for chunk in iter(partial(stream.read, 1 << 16), b""):
+            with pipe.open("rb", buffering=0) as stream:
+                with suppress(OSError):
+                    fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+                for chunk in iter(partial(stream.read, _PIPE_BYTES), b""):
                     log.feed(chunk)
+                    # QEMU writes line by line, and waking a reader for each would slow it most.
+                    time.sleep(0.002)
             log.feed(b"")
 
         reader = threading.Thread(target=drain, daemon=True)
