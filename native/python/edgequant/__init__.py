@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING
 from ._runtime import FORMATS, __version__, current_path, default_threads, usable_paths, use_path
 
 if TYPE_CHECKING:
+    from ._load import GGUFFile, load
     from ._matmul import matmul
     from ._tensor import Tensor, quantize
 
 __all__ = [
     "FORMATS",
+    "GGUFFile",
     "Tensor",
     "__version__",
     "current_path",
     "default_threads",
+    "load",
     "matmul",
     "quantize",
     "usable_paths",
@@ -22,7 +25,13 @@ __all__ = [
 ]
 
 # These need NumPy, which `python -m edgequant` must do without, so they load on first use.
-_MODULE_OF = {"Tensor": "_tensor", "quantize": "_tensor", "matmul": "_matmul"}
+_MODULE_OF = {
+    "Tensor": "_tensor",
+    "quantize": "_tensor",
+    "matmul": "_matmul",
+    "load": "_load",
+    "GGUFFile": "_load",
+}
 
 
 def __dir__() -> list[str]:
