@@ -1,0 +1,1 @@
+"""edgequant against ggml, side by side. Run `python -m benchmarks.kernels --help`."""
