@@ -23,6 +23,12 @@ def walk(root: Path) -> list[Path]:
     return sorted(found)
 
 
+def source_hashes(*folders: Path) -> list[str]:
+    """What keys a tool that is compiled from crossdock's own sources in `folders`."""
+    found = (path for folder in folders for path in walk(folder))
+    return [sha256(path) for path in found if path.is_file() and "__pycache__" not in path.parts]
+
+
 def fresh_folder(path: Path) -> Path:
     shutil.rmtree(path, ignore_errors=True)
     path.mkdir(parents=True)

@@ -46,6 +46,12 @@ def version(root: Path, package: str) -> str:
     return str(json.loads((root / _VERSIONS).read_text()).get(package, "provided by another"))
 
 
+def loader(root: Path) -> list[str | Path]:
+    """The words that start a program of `root` on its own libc, which may be newer than ours."""
+    path = next(root.glob("lib/*-linux-gnu/ld*.so.?"))
+    return [path, "--library-path", f"{path.parent}:{root}/usr/lib/{path.parent.name}"]
+
+
 def _extract(what: str, suite: str, arch: str, packages: list[str], root: Path) -> None:
     bootstrap = store.provide("mmdebstrap", "Debian's package extractor", _fetch_mmdebstrap)
     command: process.Command = [

@@ -1,0 +1,6 @@
+#pragma once
+#include <stddef.h>
+
+void *malloc(size_t);
+void *calloc(size_t, size_t);
+void free(void *);
