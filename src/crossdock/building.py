@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from crossdock.platforms import ANY
 from crossdock.smoke.emulator import emulator_environment, target_pythons
 from crossdock.source import staging
 from crossdock.toolchains import packaged, sdks
-from crossdock.toolchains.selection import toolchain_for
+from crossdock.toolchains.selection import second_toolchain_defines, toolchain_for
 from crossdock.workspace import Workspace
 
 _CMAKE_FILE = re.compile(r"(CMakeLists\.txt|\.cmake|pyproject\.toml)$")
@@ -86,6 +87,8 @@ def _prepare(
     # Each row has its own copy, because some builds write into their source.
     staging.sync(workspace.source, workspace.listing, tree / "source", rewritten)
     toolchain = toolchain_for(row, tree)
+    defines = settings.defines | second_toolchain_defines(row, tree)
+    row = replace(row, row=settings.model_copy(update={"defines": defines}))
     env = scm_environment(plan, row) | emulator_environment(row, tree, toolchain)
     env |= build_environment(row, tree, toolchain)
     toolchain_files = [

@@ -67,6 +67,7 @@ class Check(Record):
     how: Verified
     passed: bool
     python: str | None = None
+    facts: dict[str, str] | None = None  # what the file said about itself
     counts: dict[str, int] | None = None  # what a simulator counted
     error: str | None = None
 

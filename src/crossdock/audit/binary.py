@@ -3,8 +3,12 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from crossdock import files
+
+if TYPE_CHECKING:
+    import lief
 
 _PYTHON_SYMBOL = re.compile(r"_?Py[A-Z_]")
 # A universal file starts as a Java class does, but has a small count where that has a version.
@@ -91,6 +95,20 @@ def _read_pe(path: Path) -> Binary:
     )
 
 
+def parse_elf(path: Path) -> "lief.ELF.Binary":
+    """All of a file that `read` found to be ELF."""
+    import lief
+
+    elf = lief.ELF.parse(path)
+    assert elf
+    return elf
+
+
+def imports_of(elf: "lief.ELF.Binary") -> list["lief.ELF.Symbol"]:
+    """LIEF's own list leaves out symbols with no type, which all are that the linker never saw."""
+    return [symbol for symbol in elf.dynamic_symbols if symbol.name and not symbol.shndx]
+
+
 def _read_elf(path: Path) -> Binary:
     import lief
 
@@ -111,7 +129,7 @@ def _read_elf(path: Path) -> Binary:
         for requirement in elf.symbols_version_requirement
         for version in requirement.get_auxiliary_symbols()
     }
-    imports = list(elf.imported_symbols)
+    imports = imports_of(elf)
     for symbol in imports:
         if version := symbol.symbol_version and symbol.symbol_version.symbol_version_auxiliary:
             versions[str(version.name)] = str(symbol.name)

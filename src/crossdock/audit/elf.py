@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from packaging.version import Version
 
 from crossdock.audit.binary import Binary
 from crossdock.plan import RowPlan
+from crossdock.platforms import Platform
 
 if TYPE_CHECKING:
     from auditwheel.policy import Policy
@@ -21,18 +22,15 @@ _GLIBC_LOADER = re.compile(r"ld-linux[\w-]*\.so\.\d|ld64\.so\.\d")
 
 
 def findings(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
-    if (binary.format, binary.machine) != ("ELF", plan.platform.machine):
-        found = f"{binary.format} {binary.machine}".strip()
-        yield f"is {found}, the wrong architecture: {plan.platform.name} is {plan.platform.machine}"
+    if wrong := wrong_architecture(binary, plan.platform):
+        yield wrong
         return
     if foreign := _other_libc(binary):
         yield f"is linked against another C library than glibc ({foreign})"
         return
     policy = _policy(plan.platform.arch, plan.os_floor)
     yield from _too_new_symbols(binary, plan.os_floor, policy)
-    for rpath in binary.rpaths:
-        if not _folder_of(rpath, binary, tree):
-            yield f"has the rpath '{rpath}', which leads out of the artifact; start it with $ORIGIN"
+    yield from stray_rpaths(binary, tree)
     for name in unmet_needs(binary, tree, plan):
         yield (
             f"needs {name}, which is not on its rpath and not on every Linux; ship it with an "
@@ -40,16 +38,34 @@ def findings(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
         )
 
 
-def unmet_needs(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
-    """The libraries that neither the artifact, the system nor the user supplies."""
-    everywhere = _policy(plan.platform.arch, plan.os_floor).whitelist
-    folders = list(filter(None, (_folder_of(rpath, binary, tree) for rpath in binary.rpaths)))
+def wrong_architecture(binary: Binary, platform: Platform) -> str | None:
+    if (binary.format, binary.machine) == ("ELF", platform.machine):
+        return None
+    found = f"{binary.format} {binary.machine}".strip()
+    return f"is {found}, the wrong architecture: {platform.name} is {platform.machine}"
+
+
+def stray_rpaths(binary: Binary, tree: Path) -> Iterator[str]:
+    for rpath in binary.rpaths:
+        if not _folder_of(rpath, binary, tree):
+            yield f"has the rpath '{rpath}', which leads out of the artifact; start it with $ORIGIN"
+
+
+def unmet_needs(
+    binary: Binary, tree: Path, plan: RowPlan, system: Collection[str] = ()
+) -> Iterator[str]:
+    """The libraries that neither the artifact, the user nor the system (Linux's, or these) has."""
+    everywhere = system or _policy(plan.platform.arch, plan.os_floor).whitelist
     for name in binary.needed:
         supplied = name in everywhere or _GLIBC_LOADER.fullmatch(name)
         external = any(fnmatch.fnmatchcase(name, glob) for glob in plan.row.external_libraries)
-        shipped = "/" not in name and any((folder / name).is_file() for folder in folders)
-        if not (supplied or external or shipped):
+        if not (supplied or external or shipped_library(name, binary, tree)):
             yield name
+
+
+def shipped_library(name: str, user: Binary, tree: Path) -> Path | None:
+    folders = filter(None, (_folder_of(rpath, user, tree) for rpath in user.rpaths))
+    return next((f / name for f in folders if "/" not in name and (f / name).is_file()), None)
 
 
 def _folder_of(rpath: str, binary: Binary, tree: Path) -> Path | None:

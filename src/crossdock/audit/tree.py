@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crossdock import files
 from crossdock.assets.licence import is_licence
-from crossdock.audit import elf, macho, pe, xcframework
+from crossdock.audit import android, elf, macho, pe, xcframework
 from crossdock.audit.binary import Binary
 from crossdock.plan import RowPlan
 
@@ -23,6 +23,7 @@ _RULES = {
     "macos": macho.findings,
     "ios": xcframework.findings,
     "windows": pe.findings,
+    "android": android.findings,
 }
 
 

@@ -16,7 +16,7 @@ def build(job: Job) -> Built:
     defines = _DEFAULTS | job.defines
     # Its plugins and programs are one product, whose binaries may all share C++ objects.
     job = replace(job, env={SHARE_CXX_RUNTIME: "1", **job.env})
-    if job.plan.platform.family == "linux":
+    if job.plan.platform.family in ("linux", "android"):
         defines.setdefault("CMAKE_INSTALL_RPATH", "$ORIGIN;$ORIGIN/../lib")
     if job.plan.platform.family == "macos":
         defines.setdefault("CMAKE_INSTALL_RPATH", "@loader_path;@loader_path/../lib")

@@ -12,7 +12,10 @@ from crossdock import __version__
 from crossdock.activity import redact
 from crossdock.errors import CrossdockError
 
-COMMANDS = ("init", "plan", "release", "build", "smoke", "run", "cache", "doctor", "schema")
+COMMANDS = (
+    *("init", "plan", "release", "build", "smoke"),
+    *("run", "inspect", "cache", "doctor", "schema"),
+)
 _INTERRUPTED = 130
 
 

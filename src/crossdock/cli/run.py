@@ -17,8 +17,12 @@ def command(
     count: Annotated[
         bool, typer.Option("--count", help="Print the executed instructions on standard error.")
     ] = False,
+    dsp: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A setting of a snapdragon's DSP: vtcm=1M."),
+    ] = None,
 ) -> None:
     """Run a foreign program on a CPU model. `python` is the target's own."""
     from crossdock.smoke.interactive import run_program
 
-    raise typer.Exit(run_program(cpu, words, install or [], package or [], count))
+    raise typer.Exit(run_program(cpu, words, install or [], package or [], count, dsp or []))

@@ -47,6 +47,10 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
     if floor and Version(floor) < Version(platform.oldest_os):
         advice = f"write {platform.oldest_os} or later"
         yield entry.line_of(key), f"{key} {floor} is too old for {platform.name}; {advice}"
+    if row.toolchain.lower() == "ndk" and platform.family != "android":
+        yield entry.line_of("toolchain"), f"the NDK builds for Android, not for {platform.name}"
+    if platform.family == "android" and row.min_os and not row.min_os.isdigit():
+        yield entry.line_of("min-os"), f"min-os {row.min_os} is no API level; write one such as 24"
     expects = row.smoke.expect or any(row.smoke.cpus.values())
     if expects and not (row.smoke.archive or row.smoke.wheel):
         yield entry.line_of("smoke"), "output is expected of no command; add 'archive' or 'wheel'"

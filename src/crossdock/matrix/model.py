@@ -12,6 +12,7 @@ from crossdock.matrix.values import (
     Raw,
     RelativePath,
     Several,
+    Size,
     Text,
     Url,
     Variable,
@@ -24,7 +25,8 @@ from crossdock.platforms import BASELINES, CPUS, PLATFORMS
 ARTIFACTS = ("wheel", "archive", "sdist")
 BUILDERS = ("cmake", "cibuildwheel", "command")
 # Keys below these are the user's own words, so their letter case is kept.
-VERBATIM_SECTIONS = ("defines", "env")
+VERBATIM_SECTIONS = ("defines", "env", "second-toolchains")
+SECOND_TOOLCHAINS = ("hexagon",)
 COUNTERS = tuple(dict.fromkeys(name for cpu in CPUS.values() for name in cpu.counters))
 
 Artifact = Annotated[str, choice("artifact", ARTIFACTS), listed(ARTIFACTS)]
@@ -32,6 +34,7 @@ BuilderName = Annotated[str, choice("builder", BUILDERS), listed(BUILDERS)]
 CpuName = Annotated[str, choice("CPU", CPUS), listed(CPUS)]
 CounterName = Annotated[str, choice("counter", COUNTERS), listed(COUNTERS)]
 BaselineName = Annotated[str, choice("baseline", BASELINES), listed(BASELINES)]
+SecondToolchain = Annotated[str, choice("toolchain", SECOND_TOOLCHAINS), listed(SECOND_TOOLCHAINS)]
 PlatformName = Annotated[str, choice("platform", PLATFORMS), listed(PLATFORMS)]
 PythonVersion = Annotated[Text, matching(r"3\.\d{1,2}", "write a version such as 3.13")]
 GlibcVersion = Annotated[Text, matching(r"2\.\d{1,2}", "write a version such as 2.28")]
@@ -92,6 +95,26 @@ def _names_alone(value: Any) -> Any:
 Expectations = dict[CpuName, Several[Line]]
 
 
+class Dsp(Section):
+    window: Size | None = Field(
+        default=None,
+        ge=64 << 10,
+        le=3200 << 20,
+        description="The room for 32-bit mappings. Default: 3000M on v73, else 3200M.",
+    )
+    vtcm: Size = Field(default=8 << 20, ge=2 << 10, le=64 << 20, description="The size of VTCM.")
+    rpcmem_alloc2: bool = Field(
+        default=True, description="Whether libcdsprpc.so has rpcmem_alloc2."
+    )
+    extended_map: bool = Field(
+        default=False,
+        description="Offer v81 a stand-in for the SDK's service that maps above 4 GiB.",
+    )
+    survive_faults: bool = Field(
+        default=False, description="After a fault, fail each RPC instead of ending the program."
+    )
+
+
 class Smoke(Section):
     archive: Several[CommandLine] = Field(
         default=(),
@@ -116,6 +139,11 @@ class Smoke(Section):
         "Default: the platform's models.",
     )
     expect: Several[Line] = Field(default=(), description="Whole lines to be printed on every CPU.")
+    facts: Several[Line] = Field(
+        default=(),
+        description="Names of printed lines, `name: value`, to record in the manifest and notes.",
+    )
+    dsp: Dsp = Field(default=Dsp(), description="Settings of the `snapdragon` models' DSP.")
     must_count: Several[CounterName] = Field(
         default=(), description="Counters that must be above zero on each CPU model that has them."
     )
@@ -223,8 +251,13 @@ class Settings(Section):
     )
     toolchain: Text = Field(
         default="zig",
-        description="`zig`, `host` for this machine's own compiler, or a CMake toolchain file: "
-        "a path from the matrix's folder, or one that starts with an SDK's `$VARIABLE`.",
+        description="`zig`, `host` for this machine's own compiler, `ndk`, or a CMake toolchain "
+        "file: a path from the matrix's folder, or one that starts with an SDK's `$VARIABLE`.",
+    )
+    second_toolchains: dict[Variable, SecondToolchain] = Field(
+        default={},
+        description="Compilers for sub-builds. Each key is a define that gets the path of that "
+        "compiler's CMake toolchain file.",
     )
     sdks: Several[Variable] = Field(
         default=(),

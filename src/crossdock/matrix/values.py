@@ -80,6 +80,14 @@ def _requirement(value: str) -> str:
         ) from None
 
 
+def _bytes(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if not (size := re.fullmatch(r"(\d{1,12}) *(?:([kmg])(?:i?b)?)?", value.strip().lower())):
+        raise ValueError(f"cannot be {value[:100]!r}; write a size such as 4096, 256K or 8M")
+    return int(size[1]) << 10 * " kmg".index(size[2] or " ")
+
+
 def _as_list(value: Any) -> Any:
     return ([value] if value else []) if isinstance(value, str) else value
 
@@ -96,3 +104,4 @@ RelativePath = Annotated[Text, AfterValidator(_inside_the_project)]
 CommandLine = Annotated[Text, AfterValidator(_splittable)]
 PythonRequirement = Annotated[Text, AfterValidator(_requirement)]
 Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+Size = Annotated[int, BeforeValidator(_bytes), WithJsonSchema({"type": ["string", "integer"]})]

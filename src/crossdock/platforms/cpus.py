@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from crossdock.platforms import hexagon
+
 HOST = "host"
 _HASWELL = "Haswell-v4,check=off"
 
@@ -15,6 +17,7 @@ class Cpu:
     runner: str = "qemu"
     counters: tuple[str, ...] = ()  # what its simulator counts
     sdks: tuple[str, ...] = ()  # variables that name the vendor's tools that it runs on
+    dsp: int = 0  # the architecture of its Hexagon DSP
 
 
 # The models that a row can name as its baseline, each with the compiler's -march for it.
@@ -63,6 +66,15 @@ def _spacemit(core: str, summary: str, vlen: int, marchid: int, extensions: str)
     )
 
 
+def _phone(core: str, summary: str) -> Cpu:
+    return Cpu(f"android-{core}", "android-arm64", f"a phone with no DSP: {summary}", core, "phone")
+
+
+def _snapdragon(arch: int) -> Cpu:
+    name, summary = f"snapdragon-v{arch}", f"a phone with a Cortex-A76 and a Hexagon v{arch} DSP"
+    return Cpu(name, "android-arm64", summary, "cortex-a76", "phone", hexagon.COUNTERS, dsp=arch)
+
+
 CPUS = {
     cpu.name: cpu
     for cpu in (
@@ -78,6 +90,10 @@ CPUS = {
         Cpu("cortex-a53", "linux-arm64", "Armv8.0: NEON", "cortex-a53"),
         Cpu("cortex-a76", "linux-arm64", "Armv8.2: dotprod, fp16", "cortex-a76"),
         Cpu("neoverse-n2", "linux-arm64", "Armv9.0: i8mm, bf16, SVE2", "neoverse-n2"),
+        _phone("cortex-a53", "NEON"),
+        _phone("cortex-a76", "dotprod, fp16"),
+        _phone("neoverse-n2", "i8mm, bf16, SVE2"),
+        *map(_snapdragon, hexagon.ARCHES),
         Cpu("rv64gc", "linux-riscv64", "no vector unit, no bit manipulation", "sifive-u54"),
         *map(_rvv, (128, 256, 512, 1024)),
         *_spacemit("x60", "a K1 board: IME1", 256, 0x8000000058000001, "zfa=false,zawrs=false"),

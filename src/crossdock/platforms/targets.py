@@ -136,6 +136,17 @@ PLATFORMS = {
             wheel_template="win_arm64",
             cpus=("host",),
         ),
+        Platform(
+            "android-arm64",
+            family="android",
+            system="Android",
+            arch="aarch64",
+            machine="AARCH64",
+            debian_arch="arm64",
+            oldest_os="24",
+            wheel_template="android_{floor}_arm64_v8a",
+            cpus=("android-cortex-a53", "android-cortex-a76"),
+        ),
         ANY,
     )
 }

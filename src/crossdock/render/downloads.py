@@ -35,6 +35,7 @@ class Row:
     reason: str = ""
     verified: str = ""
     cpus: str = ""
+    facts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,21 @@ def _row(target: TargetResult, base_url: str) -> Row:
     ]
     links += [Link(markdown.line(link.text), link.url) for link in target.links]
     cpus = dict.fromkeys(check.cpu for check in target.checks if check.passed)
-    return Row(label, links, verified=_verified(assets), cpus=markdown.line(", ".join(cpus)))
+    ran_on = markdown.line(", ".join(cpus))
+    return Row(label, links, verified=_verified(assets), cpus=ran_on, facts=_facts(target))
+
+
+def _facts(target: TargetResult) -> tuple[str, ...]:
+    """Each with the CPUs that stated it, unless all of them did."""
+    stated: dict[str, dict[str, None]] = defaultdict(dict)
+    for check in target.checks:
+        for name, value in (check.facts or {}).items():
+            stated[f"{name}: {value}"][check.cpu] = None
+    every_cpu = {check.cpu for check in target.checks}
+    return tuple(
+        markdown.line(fact if cpus.keys() == every_cpu else f"{fact} (on {', '.join(cpus)})")
+        for fact, cpus in stated.items()
+    )
 
 
 def _short_name(asset: Asset, siblings: list[Asset]) -> str:

@@ -15,8 +15,9 @@ from crossdock.errors import CrossdockError
 from crossdock.manifest import Asset, Check, TargetResult
 from crossdock.matrix.problems import closest
 from crossdock.plan import RowPlan
-from crossdock.platforms import ANY, CPUS, Platform, host_platform
-from crossdock.smoke import counters, launchers, xcode
+from crossdock.platforms import ANY, CPUS, Platform, hexagon, host_platform
+from crossdock.smoke import counters, facts, launchers, xcode
+from crossdock.smoke.android import dsp_environment
 from crossdock.smoke.other_pythons import python_for
 from crossdock.smoke.runners import Runner, can_run, runner_for
 from crossdock.smoke.target_python import TargetPython
@@ -48,6 +49,7 @@ def smoke_row(row: RowPlan, built: TargetResult, folder: Path, source: Path) -> 
             elif asset.kind == "wheel":
                 for python in filter(partial(wheel.serves, asset.name), pythons):
                     checks += smoke.wheel(asset, folder, python)
+    checks = facts.requiring(row.row.smoke.facts, checks)
     return built.model_copy(update={"tools": built.tools | smoke.tools}).with_checks(checks)
 
 
@@ -121,7 +123,7 @@ class _Smoke:
             runner = runner_for(CPUS[name], self.plan.platform, root)
             self.tools |= runner.versions()
             activity.step(f"running the {asset.kind} on {name}")
-            error = None
+            error, outputs = None, []
             files.fresh_folder(self.counts)
             try:
                 if outputs := list(attempt(runner)):
@@ -136,6 +138,7 @@ class _Smoke:
                 how=runner.how,
                 passed=not error,
                 python=python,
+                facts=facts.stated(self.plan.row.smoke.facts, outputs) or None,
                 counts=self.counted_on(name) or None,
                 error=error,
             )
@@ -147,6 +150,7 @@ class _Smoke:
         home = files.fresh_folder(scratch / "home")
         env = {"PATH": path, "HOME": str(home), "TMPDIR": str(home), "LC_ALL": "C.UTF-8"}
         env |= counters.environment(self.counts) | _windows_environment(path, home)
+        env |= dsp_environment(self.plan.row.smoke.dsp)
         timeout = self.plan.row.smoke.timeout
         return process.run(command, cwd=cwd, env=env, timeout=timeout, what=f"`{what}`").output
 
@@ -177,6 +181,7 @@ def _load_all(python: TargetPython) -> process.Command:
         f"{'module' if binary.is_python_module else 'library'}:{binary.path.relative_to(site)}"
         for binary in sorted(python.binaries, key=lambda binary: not binary.is_python_module)
         if binary.is_library and binary.path.is_relative_to(site)
+        if binary.machine != hexagon.MACHINE
     ]
     return [*python.command("python"), "-I", _LOAD_MODULES, site, *members]
 

@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crossdock import files, process
+from crossdock.audit.android import LINKER
 from crossdock.audit.binary import read
 from crossdock.errors import InputError
 from crossdock.matrix.model import Smoke
 from crossdock.matrix.problems import unknown
 from crossdock.platforms import CPUS, PLATFORMS, Cpu, Platform, host_platform
 from crossdock.smoke import counters
+from crossdock.smoke.android import dsp_environment, parse_dsp_settings
 from crossdock.smoke.instruction_count import counting
 from crossdock.smoke.other_pythons import python_for
 from crossdock.smoke.runners import Runner, can_run, runner_for
@@ -25,6 +27,7 @@ def run_program(
     wheels: Sequence[Path] = (),
     packages: Sequence[str] = (),
     count: bool = False,
+    dsp: Sequence[str] = (),
 ) -> int:
     if not (cpu := CPUS.get(model.lower())):
         raise InputError(unknown("CPU", model, CPUS))
@@ -32,6 +35,9 @@ def run_program(
         raise InputError(
             f"--count needs an emulated CPU, not {cpu.name}; `crossdock doctor` lists them"
         )
+    if dsp and not cpu.dsp:
+        raise InputError(f"{cpu.name} has no DSP; drop --dsp, or use a snapdragon model")
+    dsp_settings = dsp_environment(parse_dsp_settings(dsp))
     platform = PLATFORMS[cpu.platform] if cpu.platform else host_platform()
     if not can_run(cpu, platform):
         raise InputError(f"{host_platform().name} cannot run {cpu.name}: {cpu.summary}")
@@ -43,7 +49,7 @@ def run_program(
         python.use(runner)
         start = _start(words[0], python, runner, platform)
         path = f"{python.bin}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
-        command, env = [*start, *words[1:]], os.environ | {"PATH": path}
+        command, env = [*start, *words[1:]], os.environ | dsp_settings | {"PATH": path}
         return _run_counted(command, env, cpu) if count else process.attach(command, env)
 
 
@@ -69,6 +75,8 @@ def _start(name: str, python: TargetPython, runner: Runner, platform: Platform) 
     if binary.machine != platform.machine:
         found = binary.machine or binary.format
         raise InputError(f"{name} is {found}, but that CPU is {platform.machine}; change --cpu")
+    if binary.interpreter == LINKER and platform.family != "android":
+        raise InputError(f"{name} is for Android; use an android- or snapdragon- model")
     if binary.format != "PE" and not os.access(program, os.X_OK):
         raise InputError(f"{name} is not executable; run chmod +x on it")
     return runner.command(program)

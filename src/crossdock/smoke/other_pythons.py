@@ -1,4 +1,4 @@
-"""The virtual environments of systems other than Linux: a Mac's, a PC's, and Wine's."""
+"""The virtual environments of systems other than Linux: a Mac's, a PC's, Wine's and a phone's."""
 
 import shutil
 import sys
@@ -16,7 +16,7 @@ from crossdock.toolchains import python_env
 def python_for(platform: Platform) -> type[TargetPython]:
     if host_platform().family != "linux":
         return OwnPython
-    return WinePython if platform.family == "windows" else TargetPython
+    return {"windows": WinePython, "android": AndroidPython}.get(platform.family, TargetPython)
 
 
 def _script(name: str, folders: list[Path]) -> Path | None:
@@ -110,3 +110,11 @@ class WinePython(TargetPython):
             return self.start
         script = _script(name, self.script_folders)
         return [*self.start, script] if script else [name]
+
+
+class AndroidPython(TargetPython):
+    """Debian's Python stands in for Android's. Only the wheel is installed by Android's tags."""
+
+    @property
+    def uv_destination(self) -> process.Command:
+        return ["--python-platform=aarch64-linux-android"]

@@ -7,10 +7,11 @@ from typing import Protocol
 
 from crossdock.manifest import Verified
 from crossdock.platforms import ANY, HOST, Cpu, Platform, host_platform
+from crossdock.smoke.android import Phone
 from crossdock.smoke.spacemit import SimulatedBoard, VendorQemu
 from crossdock.smoke.wine import Wine
 from crossdock.smoke.xcode import Xcode
-from crossdock.toolchains import qemu
+from crossdock.toolchains import debian, qemu
 from crossdock.toolchains.target_root import TargetRoot
 
 
@@ -34,10 +35,7 @@ class Native:
     def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
         if host_platform().family != "linux" or not program.is_relative_to(self.root.path):
             return [program]
-        # Debian's programs need Debian's libc, which may be newer than this machine's.
-        loader = next(self.root.path.glob("lib/*-linux-gnu/ld*.so.?"))
-        search = f"{loader.parent}:{self.root.path}/usr/lib/{loader.parent.name}"
-        return [loader, "--library-path", search, "--argv0", called or program, program]
+        return [*debian.loader(self.root.path), "--argv0", called or program, program]
 
     def versions(self) -> Mapping[str, str]:
         return {}
@@ -64,6 +62,7 @@ _RUNNERS: dict[str, Callable[[TargetRoot, Platform, Cpu], Runner]] = {
     "qemu": Qemu,
     "wine": Wine,
     "xcode": Xcode,
+    "phone": Phone,
     "ime": SimulatedBoard,
     "spacemit-qemu": VendorQemu,
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 from crossdock.platforms import PLATFORMS, host_platform
 from crossdock.toolchains import debian
 
-_ARCHES = sorted({platform.arch for platform in PLATFORMS.values() if platform.arch})
+_ARCHES = sorted({platform.arch for platform in PLATFORMS.values() if platform.arch} | {"hexagon"})
 
 
 def program(arch: str) -> Path:

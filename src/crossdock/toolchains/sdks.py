@@ -11,12 +11,14 @@ from crossdock.cache.keys import digest
 from crossdock.matrix.model import Row
 from crossdock.platforms import CPUS
 
+NDK = "ANDROID_NDK_ROOT"
 _LEADING_VARIABLE = re.compile(r"\$\{?(\w+)\}?/")
 
 
 def required_by(row: Row) -> list[str]:
     paths = [row.toolchain, *(glob for companion in row.companions for glob in companion.files)]
     named = [match[1] for path in paths if (match := _LEADING_VARIABLE.match(path))]
+    named += [NDK] if row.toolchain.lower() == "ndk" else []
     of_cpus = (name for cpu in row.smoke.cpus for name in CPUS[cpu].sdks)
     return list(dict.fromkeys([*row.sdks, *named, *of_cpus]))
 

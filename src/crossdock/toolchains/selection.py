@@ -10,7 +10,7 @@ from crossdock import files, process
 from crossdock.errors import ToolError
 from crossdock.plan import RowPlan
 from crossdock.platforms import ANY, BASELINES, host_platform
-from crossdock.toolchains import apple, mingw, sdks, zig
+from crossdock.toolchains import android, apple, hexagon, mingw, sdks, zig
 from crossdock.toolchains.system_libraries import system_libraries
 from crossdock.toolchains.toolchain import Toolchain
 
@@ -36,6 +36,15 @@ def _zig_for_ios(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
 
 def _zig_for_windows(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
     return mingw.write_toolchain(row.platform, folder, tree)
+
+
+def _zig_for_android(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
+    return android.write_toolchain(row.platform, row.os_floor, folder, tree)
+
+
+def _ndk(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
+    ndk = Path(sdks.environment(row.row)[sdks.NDK])
+    return android.write_ndk_toolchain(ndk, row.os_floor, folder, tree)
 
 
 def _host(row: RowPlan, folder: Path, tree: Path) -> Toolchain:
@@ -64,9 +73,14 @@ _ZIG_BY_FAMILY: dict[str, Maker] = {
     "macos": _zig_for_macos,
     "ios": _zig_for_ios,
     "windows": _zig_for_windows,
+    "android": _zig_for_android,
 }
 _NAMED: dict[str, Maker] = {
     "host": _host,
+    "ndk": _ndk,
+}
+_SECOND = {
+    "hexagon": hexagon.write_toolchain,
 }
 
 
@@ -76,3 +90,11 @@ def toolchain_for(row: RowPlan, tree: Path) -> Toolchain:
     name = row.row.toolchain.lower()
     make = _ZIG_BY_FAMILY[row.platform.family] if name == "zig" else _NAMED.get(name, _from_file)
     return make(row, files.fresh_folder(tree / "toolchain"), tree)
+
+
+def second_toolchain_defines(row: RowPlan, tree: Path) -> dict[str, str]:
+    """Write the row's second toolchains, and give the defines that name their CMake files."""
+    return {
+        define: str(_SECOND[name](files.fresh_folder(tree / "toolchain" / name), tree).cmake_file)
+        for define, name in row.row.second_toolchains.items()
+    }
