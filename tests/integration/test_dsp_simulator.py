@@ -235,6 +235,29 @@ def test_a_modelled_instruction_counts_as_one_packet(host):
     assert totals[1] - 2 * totals[0] == 2 * 2000
 
 
+@pytest.mark.parametrize(
+    "instruction", ["v1.qf16 = vadd(v2.hf, v3.hf)", "q2 = vcmp.gt(v2.sf, v3.sf)", "r16 = dmpoll"]
+)
+def test_a_modelled_instruction_changes_no_other_register(with_library, instruction):
+    scalars = [f"r{n}" for n in (*range(16), 28)]
+    controls = ("p3:0", "sa0", "lc0", "sa1", "lc1")
+    lines = [f"r17 = #{n + 50}; {name} = r17" for n, name in enumerate(controls)]
+    lines += [f"{name} = #{n + 1}" for n, name in enumerate(scalars)]
+    lines += ["v0 = vsplat(r6)", instruction, "r18 = vextract(v0, r3)", "r18 = add(r18, #-7)"]
+    reads = [(name, n + 1) for n, name in enumerate(scalars)]
+    for name, value in reads + [(name, n + 50) for n, name in enumerate(controls)]:
+        lines += [f"r17 = {name}", f"r17 = add(r17, #-{value})", "r18 = or(r18, r17)"]
+    changed = ", ".join(f'"{name}"' for name in (*scalars, "r16", "r17", "r18"))
+    code = f'int x; __asm__ volatile("{"; ".join(lines)}; %0 = r18" : "=r"(x) : : {changed});'
+    with probing(with_library(ENTRY % f"{code} if (x) return x"), 73) as dsp:
+        assert dsp.status_of("load")[0] == 0
+
+
+def test_a_long_session_does_not_run_out_of_addresses(host):
+    with probing(host, 75) as dsp:
+        assert all(dsp.call("accumulate", 1) for _ in range(5000))
+
+
 def test_the_compiler_has_its_helper_routines(host):
     with probing(host, 81) as dsp:
         assert dsp.call("helpers", 65, 4) == 16_01_0056
