@@ -8,7 +8,7 @@ edgequant_path(IME src/riscv/ime1.c
    }"
   -march=rv64gcv_zvfh -fno-strict-aliasing)
 if(EQ_HAVE_IME)
-  foreach(part accelerator board crew info memory tcm)
+  foreach(part board crew info memory offload tcm)
     target_sources(edgequant PRIVATE src/riscv/spacemit/${part}.c)
   endforeach()
   target_sources(edgequant PRIVATE src/riscv/ime2.c)

@@ -73,7 +73,7 @@ static void multiply_slab(matmul_job *job, int threads) {
 eq_status eq_matmul_on(const eq_path *path, const eq_tensor *w, const eq_matmul_args *args,
                        int threads, eq_error *error) {
     if (!args->rows || !w->rows) return EQ_OK;
-    if (path->accelerator && path->accelerator->matmul(w, args, threads)) return EQ_OK;
+    if (path->offload && path->offload->matmul(w, args, threads)) return EQ_OK;
     eq_activations on_stack[STACK_STEPS];
     matmul_job job = {.path = path, .w = w, .format = eq_format_of(w->type)};
     job.steps = eq_is_float(job.format) ? 0 : w->cols / EQ_STEP;

@@ -40,7 +40,7 @@ const eq_path *eq_built_path(size_t index) {
 static const char *obstacle_to(const eq_path *path) {
     if ((eq_cpu_features() & path->needs) != path->needs)
         return "needs instructions that this CPU lacks";
-    return path->accelerator ? path->accelerator->obstacle() : NULL;
+    return path->offload ? path->offload->obstacle() : NULL;
 }
 
 bool eq_path_runs_here(const eq_path *path) {
@@ -57,7 +57,7 @@ static eq_status find_path(const char *name, const char *origin, const eq_path *
                            eq_error *error) {
     const char *problem = "is not in this build";
     for (size_t i = 0; i < EQ_COUNT(built); i++)
-        if (built[i]->accelerator) EQ_TRY(built[i]->accelerator->check_settings(error));
+        if (built[i]->offload) EQ_TRY(built[i]->offload->check_settings(error));
     for (size_t i = 0; i < EQ_COUNT(built); i++) {
         if (name && *name && !eq_names_match(name, built[i]->name)) continue;
         *path = built[i];

@@ -27,7 +27,7 @@ typedef struct {
     const char *(*obstacle)(void);
     /* False, with y untouched, leaves the matmul to the path's own kernels. */
     bool (*matmul)(const eq_tensor *w, const eq_matmul_args *args, int threads);
-} eq_accelerator;
+} eq_offload;
 
 typedef struct {
     const char *name;
@@ -36,18 +36,18 @@ typedef struct {
     void (*quantize_activations)(const eq_format *f, const float *x, size_t steps,
                                  eq_activations *out, size_t stride);
     eq_kernels kernels[EQ_BF16 + 1]; /* by eq_type */
-    const eq_accelerator *accelerator;
+    const eq_offload *offload;
 } eq_path;
 
 /* Ends a path's file, which has defined multiply_quantized, multiply_float and dequantize_row,
  * each taking a format first: specialises them for every format and fills in the table. */
 #define EQ_DEFINE_PATH(symbol, name, needs, quantize_activations)                                  \
     EQ_EACH_FORMAT(EQ_DEFINE_KERNELS)                                                              \
-    EQ_DEFINE_ACCELERATED_PATH(symbol, name, needs, quantize_activations, NULL)
+    EQ_DEFINE_OFFLOADING_PATH(symbol, name, needs, quantize_activations, NULL)
 /* One more path with the same kernels. */
-#define EQ_DEFINE_ACCELERATED_PATH(symbol, name, needs, quantize_activations, accelerator)         \
+#define EQ_DEFINE_OFFLOADING_PATH(symbol, name, needs, quantize_activations, offload)              \
     const eq_path symbol = {                                                                       \
-        name, needs, quantize_activations, {EQ_EACH_FORMAT(EQ_LIST_KERNELS)}, accelerator}
+        name, needs, quantize_activations, {EQ_EACH_FORMAT(EQ_LIST_KERNELS)}, offload}
 #define EQ_DEFINE_KERNELS(NAME)                                                                    \
     static void multiply_##NAME(const eq_product *product) {                                       \
         if (eq_is_float(&eq_format_##NAME))                                                        \

@@ -34,16 +34,17 @@ __asm__(".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24
  * operand that has a register for each product, and 0 for one that they share. */
 #define TEXT(x) #x
 #define VMADOT(form, count, sums, a, a_next, b, b_next)                                            \
-    __asm__ volatile("vsetvli t0,zero,e8,m1,ta,ma\n.irp t,0,1,2,3\n.if \\t<%3\n"                            \
-            ".insn 4," TEXT(form) "+((.L%0+2*\\t)<<7)+((.L%1+" #a_next "*\\t)<<15)"                \
-                                  "+((.L%2+" #b_next "*\\t)<<20)\n.endif\n.endr"                   \
-            : "+&vr"(sums)                                                                         \
-            : "vr"(a), "vr"(b), "n"(count)                                                         \
-            : "t0", "vl", "vtype")
+    __asm__ volatile("vsetvli t0,zero,e8,m1,ta,ma\n.irp t,0,1,2,3\n.if \\t<%3\n"                   \
+                     ".insn 4," TEXT(form) "+((.L%0+2*\\t)<<7)+((.L%1+" #a_next "*\\t)<<15)"       \
+                                           "+((.L%2+" #b_next "*\\t)<<20)\n.endif\n.endr"          \
+                     : "+&vr"(sums)                                                                \
+                     : "vr"(a), "vr"(b), "n"(count)                                                \
+                     : "t0", "vl", "vtype")
 
 /* A compiler would keep a group of zeros for the whole loop, and spill the sums instead. */
-#define CLEAR_(sums, lmul) \
-    __asm__ volatile("vsetvli t0,zero,e8," #lmul ",ta,ma\nvmv.v.i %0,0" : "=vr"(sums)::"t0", "vl", "vtype")
+#define CLEAR_(sums, lmul)                                                                         \
+    __asm__ volatile("vsetvli t0,zero,e8," #lmul ",ta,ma\nvmv.v.i %0,0"                            \
+                     : "=vr"(sums)::"t0", "vl", "vtype")
 #define CLEAR(sums, lmul) CLEAR_(sums, lmul)
 
 /* Loads whole registers, which needs no vsetvli. */

@@ -2,7 +2,7 @@
 #include "riscv/rvv.h"
 
 #include "core/cpu.h"
-#include "riscv/spacemit/accelerator.h"
+#include "riscv/spacemit/offload.h"
 #include "simd/dequantize.h"
 
 static void quantize_activations(const eq_format *f, const float *x, size_t steps,
@@ -153,8 +153,6 @@ EQ_INLINE void multiply_float(const eq_format *f, const eq_product *p) {
 
 EQ_DEFINE_PATH(eq_path_rvv, "rvv", EQ_CPU_RVV, quantize_activations);
 #ifdef EQ_HAVE_IME
-EQ_DEFINE_ACCELERATED_PATH(eq_path_ime1, "ime1", EQ_CPU_RVV, quantize_activations,
-                           &eq_ime1_accelerator);
-EQ_DEFINE_ACCELERATED_PATH(eq_path_ime2, "ime2", EQ_CPU_RVV, quantize_activations,
-                           &eq_ime2_accelerator);
+EQ_DEFINE_OFFLOADING_PATH(eq_path_ime1, "ime1", EQ_CPU_RVV, quantize_activations, &eq_ime1_offload);
+EQ_DEFINE_OFFLOADING_PATH(eq_path_ime2, "ime2", EQ_CPU_RVV, quantize_activations, &eq_ime2_offload);
 #endif

@@ -1,5 +1,5 @@
 #include "core/cpu.h"
-#include "riscv/spacemit/accelerator.h"
+#include "riscv/spacemit/offload.h"
 #include "tools/tools.h"
 
 static void list_paths(const char *label, bool runs_here) {

@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "riscv/spacemit/accelerator.h"
 #include "riscv/spacemit/crew.h"
 #include "riscv/spacemit/memory.h"
+#include "riscv/spacemit/offload.h"
 #include "riscv/spacemit/tcm.h"
 #include "tools/tools.h"
 
@@ -64,8 +64,8 @@ static void print_memory(const eq_board *board) {
 
 static void print_kernel(const eq_path *active, eq_type type) {
     PRINT("kernel %s: ", eq_type_name(type));
-    if (!active->accelerator || eq_is_float(eq_format_of(type))) {
-        PRINT("%s\n", active->accelerator ? eq_path_rvv.name : active->name);
+    if (!active->offload || eq_is_float(eq_format_of(type))) {
+        PRINT("%s\n", active->offload ? eq_path_rvv.name : active->name);
         return;
     }
     const char *few = eq_board_unit()->kernels[type].few.name;

@@ -1,10 +1,10 @@
 /* The paths ime1 and ime2: RVV, with quantized matmuls handed to the matrix cores. */
-#ifndef EQ_SPACEMIT_ACCELERATOR_H
-#define EQ_SPACEMIT_ACCELERATOR_H
+#ifndef EQ_SPACEMIT_OFFLOAD_H
+#define EQ_SPACEMIT_OFFLOAD_H
 
 #include "riscv/ime.h"
 
-extern const eq_accelerator eq_ime1_accelerator, eq_ime2_accelerator;
+extern const eq_offload eq_ime1_offload, eq_ime2_offload;
 
 /* The board's unit, whether or not it turns out to work; NULL if it has none. */
 const eq_ime_unit *eq_board_unit(void);

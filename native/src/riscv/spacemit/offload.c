@@ -1,4 +1,4 @@
-#include "riscv/spacemit/accelerator.h"
+#include "riscv/spacemit/offload.h"
 
 #include <stdatomic.h>
 
@@ -98,5 +98,5 @@ static eq_status check_settings(eq_error *error) {
     return board->status ? eq_fail(error, board->status, "%s", board->error.message) : EQ_OK;
 }
 
-const eq_accelerator eq_ime1_accelerator = {check_settings, obstacle_to_ime1, matmul};
-const eq_accelerator eq_ime2_accelerator = {check_settings, obstacle_to_ime2, matmul};
+const eq_offload eq_ime1_offload = {check_settings, obstacle_to_ime1, matmul};
+const eq_offload eq_ime2_offload = {check_settings, obstacle_to_ime2, matmul};
