@@ -1,6 +1,9 @@
 # yaml-language-server: $schema=docs/matrix.schema.json
 name: edgequant
 
+ci:
+  crossdock: .
+
 defaults:
   source: native
   version-file: VERSION
@@ -32,6 +35,7 @@ groups:
       - id: ubuntu-arm64
         label: Ubuntu arm64 (CPU)
         platform: linux-arm64
+        native-runner: ubuntu-24.04-arm
         smoke:
           cpus:
             cortex-a53: "path: neon"

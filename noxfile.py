@@ -18,6 +18,8 @@
 #     "pydantic>=2.11,<3",
 #     "pyelftools>=0.32",
 #     "pyyaml>=6",
+#     "readme-renderer>=44",
+#     "requests>=2.32",
 #     "rich>=14",
 #     "tenacity>=9",
 #     "twine>=7,<8",

@@ -1,5 +1,7 @@
 """Every failure that a user can act on. A message names the cause and what to do next."""
 
+from collections.abc import Sequence
+
 
 class CrossdockError(Exception):
     """A failed build, check or upload."""
@@ -23,3 +25,9 @@ class ToolError(CrossdockError):
 
 class AuditError(CrossdockError):
     """An artifact is not what its name and its row claim."""
+
+
+def listing(heading: str, items: Sequence[str], most: int = 20) -> str:
+    """A message about several things at once."""
+    rest = [f"and {len(items) - most} more"] if len(items) > most else []
+    return "\n  ".join([f"{heading}:", *items[:most], *rest])

@@ -60,6 +60,12 @@ class Asset(Record):
             return canonicalize_name(self.name.partition("-")[0])
         return canonicalize_name(self.name.rpartition("-")[0]) if self.kind == "sdist" else None
 
+    @property
+    def version(self) -> str:
+        """A wheel's or an sdist's version."""
+        stem = self.name.removesuffix(".tar.gz")
+        return stem.split("-")[1 if self.kind == "wheel" else -1]
+
 
 class Check(Record):
     file: str
@@ -80,12 +86,19 @@ class TargetResult(Record):
     platform: str
     verified: Verified | None = None
     allow_not_run: bool = False
+    on_index: bool = True  # False keeps its packages to GitHub
     reason: str | None = None  # why it is disabled, or why it failed
     link: str | None = None
     links: tuple[Link, ...] = ()
     files: tuple[Asset, ...] = ()
     checks: tuple[Check, ...] = ()
     tools: dict[str, str] = {}
+
+    def failure(self) -> str | None:
+        """Why the row failed, if either its status or one of its checks says that it did."""
+        if self.status == "failed":
+            return self.reason or "no reason was recorded"
+        return self.with_checks(self.checks).reason
 
     def with_checks(self, checks: Iterable[Check]) -> Self:
         """Record smoke checks, and what follows from them for each file and for the row."""
@@ -142,9 +155,23 @@ class Manifest(Record):
             if target.status == "built":
                 yield from target.files
 
+    def checksums(self) -> str:
+        """The text of SHA256SUMS."""
+        assets = sorted(self.assets(), key=lambda asset: asset.name)
+        return "".join(f"{asset.sha256}  {asset.name}\n" for asset in assets)
+
     def same_inputs(self, other: "Manifest") -> bool:
-        keys = ("tag", "version", "commit", "source_digest", "matrix_digest")
-        return all(getattr(self, key) == getattr(other, key) for key in keys)
+        return self.other_input(other) is None
+
+    def other_input(self, wanted: "Manifest") -> str | None:
+        """The first way in which this was not made from what `wanted` was."""
+        for key in ("commit", "tag", "matrix_digest", "source_digest", "version"):
+            ours, theirs = getattr(self, key), getattr(wanted, key)
+            if ours != theirs and key.endswith("_digest"):
+                return f"it was made from another {key.removesuffix('_digest')}"
+            if ours != theirs:
+                return f"it has another {key}: {ours}, not {theirs}"
+        return None
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=2, exclude_none=True) + "\n"

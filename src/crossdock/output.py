@@ -90,8 +90,7 @@ def _write(folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, P
         for name, target in manifest.targets.items():
             for asset in target.files:
                 files.link_or_copy(sources[name] / asset.name, new / asset.name)
-        assets = sorted(manifest.assets(), key=lambda asset: asset.name)
-        (new / CHECKSUMS).write_text("".join(f"{a.sha256}  {a.name}\n" for a in assets))
+        (new / CHECKSUMS).write_text(manifest.checksums())
         (new / NOTES).write_text(render_notes(manifest, root), encoding="utf-8")
         (new / MANIFEST).write_text(manifest.to_json(), encoding="utf-8")
         _swap(new, folder)

@@ -120,6 +120,7 @@ class RowPlan:
             group=self.group,
             platform=self.platform.name,
             allow_not_run=self.row.smoke.allow_not_run,
+            on_index=self.row.on_index,
             reason=self.disabled.reason if self.disabled else None,
             link=self.disabled.link if self.disabled else None,
             links=tuple(Link(text=link.text, url=link.url) for link in self.row.links),
@@ -166,6 +167,7 @@ class Plan:
             dirty=self.identity.dirty,
             source_digest=source_digest,
             matrix_digest=digest(self.matrix.model_dump(mode="json")),
+            notes_template=self.matrix.notes_template,
             groups=tuple(
                 Group(name=group.name, **(group.disabled.model_dump() if group.disabled else {}))
                 for group in self.matrix.groups

@@ -9,12 +9,17 @@ from crossdock.errors import InputError
 from crossdock.matrix.loading import Entry, read_entries
 from crossdock.matrix.problems import Problems
 
-_WHOLE_RELEASE = {"release": "Build, audit and run every row, and write the release."}
+_WHOLE_RELEASE = {
+    "release": "Build, audit and run every row, and write the release.",
+    "notes": "Write the release's notes again.",
+    "merge": "Join parts from several machines: -- FOLDER...",
+    "publish": "Publish HEAD's release: -- --github --index URL",
+}
 _PER_ROW = {"build": "Build and audit one row.", "smoke": "Run one row's built files."}
 
 
 def register(matrix: str | Path = "matrix.yaml") -> None:
-    """Add `release`, and `build(ID)` and `smoke(ID)` for each row. Arguments follow `--`."""
+    """Add the stages, with `build(ID)` and `smoke(ID)` for each row. Arguments follow `--`."""
     path = Path(matrix)
     for stage, summary in _WHOLE_RELEASE.items():
         _add(path, stage, summary, [])

@@ -1,5 +1,6 @@
 """Small checkouts and release folders, made without a compiler."""
 
+import gzip
 import io
 import os
 import subprocess
@@ -71,7 +72,7 @@ def wheel(folder, version, platform="any", *, name="demo", code="", metadata="")
 
 def sdist(folder, version, *, name="demo"):
     path = folder / f"{name}-{version}.tar.gz"
-    with tarfile.open(path, "w:gz") as archive:
+    with gzip.GzipFile(path, "wb", mtime=0) as stream, tarfile.open(None, "w", stream) as archive:
         for member, text in {"PKG-INFO": _metadata(name, version), f"{name}.py": ""}.items():
             entry = tarfile.TarInfo(f"{name}-{version}/{member}")
             entry.size = len(text)

@@ -14,6 +14,7 @@ from crossdock.errors import CrossdockError
 
 COMMANDS = (
     *("init", "plan", "release", "build", "smoke"),
+    *("notes", "merge", "verify", "tag", "publish", "pages", "workflow"),
     *("run", "inspect", "cache", "doctor", "schema"),
 )
 _INTERRUPTED = 130

@@ -24,6 +24,19 @@ Only = Annotated[
 NoCache = Annotated[
     bool, typer.Option("--no-cache", help="Compile and run everything again. Tools stay cached.")
 ]
+GitHub = Annotated[bool, typer.Option("--github", help="Publish a GitHub release.")]
+Index = Annotated[
+    str | None,
+    typer.Option("--index", metavar="URL", help="Upload to this index; PyPI by the name pypi."),
+]
+SimpleUrl = Annotated[
+    str | None,
+    typer.Option("--simple-url", metavar="URL", help="The index's pages. Default: URL/simple/."),
+]
+NoPypiRules = Annotated[
+    bool, typer.Option("--no-pypi-rules", help="Leave it to the index which files it takes.")
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="List what would be sent; send nothing.")]
 
 
 def row_ids(only: list[str] | None) -> list[str] | None:

@@ -30,6 +30,16 @@ def _as_data(plan: "Plan") -> dict[str, object]:
         "commit": plan.identity.commit,
         "dirty": plan.identity.dirty,
         "rows": [_row_data(row) for row in plan.rows],
+        "jobs": _jobs(plan),
+    }
+
+
+def _jobs(plan: "Plan") -> dict[str, list[dict[str, str]]]:
+    """The workflow's two fan-outs."""
+    rows = [planned.row for planned in plan.rows if not planned.disabled]
+    return {
+        "build": [{"id": row.id, "runner": row.runner} for row in rows],
+        "smoke": [{"id": row.id, "runner": row.native_runner} for row in rows if row.native_runner],
     }
 
 

@@ -9,11 +9,21 @@ def command(
     tag: options.Tag = None,
     out: options.Out = None,
     no_cache: options.NoCache = False,
+    github: options.GitHub = False,
+    index: options.Index = None,
+    simple_url: options.SimpleUrl = None,
+    no_pypi_rules: options.NoPypiRules = False,
+    dry_run: options.DryRun = False,
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Build, audit and run every row, and write the release."""
     from crossdock import pipeline
     from crossdock.plan import make_plan
+    from crossdock.publish.publisher import Publisher, Request
 
     plan = make_plan(matrix, tag, out)
+    request = Request(github, index, simple_url, not no_pypi_rules, dry_run)
+    publisher = None if request == Request() else Publisher(plan, request)
     closing.report(context, pipeline.release(plan, options.row_ids(only), use_cache=not no_cache))
+    if publisher:
+        print(*publisher.publish(), sep="\n")

@@ -6,6 +6,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSche
 
 from crossdock.matrix.values import (
     CommandLine,
+    IndexAddress,
+    InstallSource,
     Line,
     Name,
     PythonRequirement,
@@ -277,6 +279,13 @@ class Settings(Section):
         description="Libraries that users supply, such as a driver's. Globs are allowed.",
     )
     smoke: Smoke = Field(default=Smoke(), description="How the artifacts are run.")
+    on_index: bool = Field(
+        default=True, description="Whether `--index` uploads the row's wheels and sdist."
+    )
+    runner: Name = Field(default="ubuntu-24.04", description="Where the workflow builds the row.")
+    native_runner: Name | None = Field(
+        default=None, description="Where the workflow runs the row's files once more, natively."
+    )
 
 
 class Row(Settings):
@@ -298,6 +307,21 @@ class Group(Section):
     targets: tuple[Row, ...] = Field(description="The rows, in the order of the notes.")
 
 
+class Ci(Section):
+    crossdock: InstallSource | None = Field(
+        default=None, description="Where pip gets crossdock: a path, or `crossdock @ URL`."
+    )
+    index: IndexAddress | None = Field(
+        default=None, description="An index to publish to as well: `pypi`, `testpypi` or a URL."
+    )
+    simple_url: IndexAddress | None = Field(
+        default=None, description="The index's pages for pip. Default: `simple/` below `index`."
+    )
+    pypi_rules: bool = Field(default=True, description="Hold the packages to PyPI's rules.")
+    attest: bool = Field(default=True, description="Attest where the files were built.")
+    pages: bool = Field(default=True, description="Deploy an index of all releases to Pages.")
+
+
 class Matrix(Section):
     format: Annotated[
         str, matching("1", "this crossdock reads format 1"), WithJsonSchema({"const": 1})
@@ -311,4 +335,8 @@ class Matrix(Section):
         default=Settings(),
         description="Settings for every row. Mappings merge; lists are replaced.",
     )
+    notes_template: RelativePath | None = Field(
+        default=None, description="A Jinja template for the notes, from the matrix's folder."
+    )
+    ci: Ci = Field(default=Ci(), description="Settings of the generated workflow.")
     groups: tuple[Group, ...] = Field(description="The groups of rows, in the order of the notes.")

@@ -88,6 +88,14 @@ def _bytes(value: Any) -> Any:
     return int(size[1]) << 10 * " kmg".index(size[2] or " ")
 
 
+def _fit_for_a_workflow(value: str) -> str:
+    if re.search(r"https?://([^/\s]*|[^/\s]*:(?!\d+/)\S*)@", value):
+        raise ValueError("holds credentials, which a workflow would show; keep them in secrets")
+    if re.search(r"[^ -~]|\$\{\{", value):
+        raise ValueError("holds '${{' or a character that no address has; remove it")
+    return value
+
+
 def _as_list(value: Any) -> Any:
     return ([value] if value else []) if isinstance(value, str) else value
 
@@ -103,5 +111,15 @@ Url = Annotated[Text, matching(r"https?://[^\s<>]+", "give a whole http(s) addre
 RelativePath = Annotated[Text, AfterValidator(_inside_the_project)]
 CommandLine = Annotated[Text, AfterValidator(_splittable)]
 PythonRequirement = Annotated[Text, AfterValidator(_requirement)]
+WorkflowText = Annotated[Line, AfterValidator(_fit_for_a_workflow)]
+# The bare name would install whatever a stranger has put on PyPI under it.
+InstallSource = Annotated[
+    WorkflowText,
+    matching(r"\.|(?!-).*/.*|\.\.", "give a path such as ./tools, or 'crossdock @ URL'"),
+]
+IndexAddress = Annotated[
+    WorkflowText,
+    matching(r"(?i:(test)?pypi)|https?://[^\s?#]+", "give pypi, testpypi or an http(s) address"),
+]
 Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 Size = Annotated[int, BeforeValidator(_bytes), WithJsonSchema({"type": ["string", "integer"]})]

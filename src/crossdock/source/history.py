@@ -8,9 +8,8 @@ from typing import Self
 from packaging.version import Version
 
 from crossdock.source.git import Repository
+from crossdock.source.identity import BUILD_TAG, VERSION_TAG
 
-BUILD_TAG = re.compile(r"b(?P<count>[1-9][0-9]{0,8})")
-VERSION_TAG = re.compile(r"v(?P<version>[0-9]+\.[0-9]+(\.[0-9]+)*((a|b|rc)[0-9]+)?(\.post[0-9]+)?)")
 _SQUASHED = re.compile(r" ?\(#(?P<number>[0-9]{1,9})\)$")
 _MERGED = re.compile(r"Merge pull request #(?P<number>[0-9]{1,9}) ")
 _LOG = ("log", "--no-show-signature", "--encoding=UTF-8")

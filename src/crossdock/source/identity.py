@@ -13,7 +13,7 @@ from crossdock.source.project import sdist_version
 
 BUILD_TAG = re.compile(r"b(?P<count>[1-9][0-9]{0,8})")
 VERSION_TAG = re.compile(r"v(?P<version>[0-9]+(\.[0-9]+)*((a|b|rc)[0-9]+)?(\.post[0-9]+)?)")
-_BRANCH_TAG = re.compile(r"\w[\w.-]*-b(?P<count>[1-9][0-9]{0,8})-(?P<hash>[0-9a-f]{7})", re.ASCII)
+BRANCH_TAG = re.compile(r"\w[\w.-]*-b(?P<count>[1-9][0-9]{0,8})-(?P<hash>[0-9a-f]{7})", re.ASCII)
 # 1980-01-01, the earliest time that a zip file can hold.
 _NO_COMMIT_TIME = 315532800
 
@@ -41,7 +41,7 @@ class Identity:
         if match := VERSION_TAG.fullmatch(self.clean_tag):
             public = str(Version(match["version"]))
         else:
-            match = BUILD_TAG.fullmatch(self.clean_tag) or _BRANCH_TAG.fullmatch(self.clean_tag)
+            match = BUILD_TAG.fullmatch(self.clean_tag) or BRANCH_TAG.fullmatch(self.clean_tag)
             assert match
             public = f"{committed.major}.{committed.minor}.{match['count']}"
             local = [f"g{match['hash']}"] if self.kind == "branch" else []
@@ -79,7 +79,7 @@ def _without_history(root: Path, tag: str | None) -> Identity:
         return Identity(own)
     if tag is None:
         raise InputError(f"{root} has no git history to take a tag from; give one, as in --tag b1")
-    if not any(form.fullmatch(tag) for form in (BUILD_TAG, VERSION_TAG, _BRANCH_TAG)):
+    if not any(form.fullmatch(tag) for form in (BUILD_TAG, VERSION_TAG, BRANCH_TAG)):
         raise InputError(f"--tag {tag} is not a release tag; use b42, v1.2.3 or NAME-b42-1a2b3c4")
     return Identity(tag)
 
@@ -103,7 +103,7 @@ def _tag_of(repository: Repository, commit: str, main_branch: str, asked: str | 
         natural = build_tag if on_main else branch_tag
     if asked is None or asked == natural or asked in version_tags:
         return asked or natural
-    if asked.endswith(f"-{build_tag}-{commit[:7]}") and _BRANCH_TAG.fullmatch(asked):
+    if asked.endswith(f"-{build_tag}-{commit[:7]}") and BRANCH_TAG.fullmatch(asked):
         return asked
     if repository.resolve(f"refs/tags/{asked}") not in (None, commit):
         raise InputError(f"--tag {asked} names another commit; check that tag out, or drop --tag")

@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crossdock.cli import closing, options
+
+
+def command(
+    context: typer.Context,
+    parts: Annotated[
+        list[Path], typer.Argument(metavar="FOLDER...", help="The parts, or folders above them.")
+    ],
+    tag: options.Tag = None,
+    out: options.Out = None,
+    matrix: options.Matrix = options.DEFAULT_MATRIX,
+) -> None:
+    """Join parts that were built or run on several machines into HEAD's release."""
+    from crossdock.merge import merge
+    from crossdock.pipeline import Outcome
+    from crossdock.plan import make_plan
+
+    folder, manifest = merge(make_plan(matrix, tag, out), parts)
+    closing.report(context, Outcome(folder, manifest, rows={}))

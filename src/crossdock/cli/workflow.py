@@ -1,0 +1,28 @@
+from typing import Annotated
+
+import typer
+
+from crossdock.cli import options
+
+
+def command(
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; fail if the file is stale.")
+    ] = False,
+    matrix: options.Matrix = options.DEFAULT_MATRIX,
+) -> None:
+    """Generate .github/workflows/release.yml from the matrix."""
+    from crossdock.matrix.loading import read_entries
+    from crossdock.matrix.problems import Problems
+    from crossdock.render.workflow import Workflow
+
+    problems = Problems(matrix)
+    settings, _ = read_entries(matrix, problems)
+    if problems.found or not settings:
+        raise problems.error()
+    workflow = Workflow.generate(settings, matrix)
+    if check:
+        workflow.check()
+    else:
+        workflow.write()
+    print(f"{workflow.path} is up to date")

@@ -1,0 +1,1 @@
+"""Sending a finished release to GitHub and to a package index."""

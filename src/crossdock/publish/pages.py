@@ -1,0 +1,88 @@
+"""A static index of the wheels and sdists in every published GitHub release."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from packaging.utils import (
+    InvalidSdistFilename,
+    InvalidWheelFilename,
+    parse_sdist_filename,
+    parse_wheel_filename,
+)
+from pydantic import ValidationError
+
+from crossdock.manifest import MANIFEST, Asset, AssetKind, Manifest
+from crossdock.publish.github_api import (
+    GitHubApi,
+    RemoteAsset,
+    RemoteRelease,
+    find_hosting,
+    find_token,
+)
+from crossdock.render.index import write_index
+from crossdock.source.identity import BRANCH_TAG, VERSION_TAG
+
+# Each costs a request, of the thousand an hour that a workflow may make.
+_MOST_MANIFESTS = 100
+
+
+def write_pages(root: Path, site: Path) -> int:
+    """Write `site/simple/`. Returns how many files it lists."""
+    api = GitHubApi(find_hosting(root), find_token())
+    releases = [release for release in api.releases(_if_listed) if release]
+    # Where builds repeat a version's file name, the version's own release has the say.
+    releases.sort(key=lambda release: not VERSION_TAG.fullmatch(release.tag_name))
+    located = []
+    for number, release in enumerate(releases):
+        recorded = _recorded(api, release) if number < _MOST_MANIFESTS else {}
+        for remote, kind in _packages(release, recorded):
+            known = recorded.get(remote.name)
+            asset = Asset.model_construct(
+                name=remote.name,
+                kind=kind,
+                size=remote.size,
+                sha256=known.sha256 if known else api.sha256(remote),
+                requires_python=known.requires_python if known else None,
+            )
+            located.append((asset, remote.browser_download_url))
+    return write_index(site / "simple", located)
+
+
+def _if_listed(release: RemoteRelease) -> RemoteRelease | None:
+    # pip would take a branch's build, 0.1.43+g1a2b3c4, for the newest release.
+    is_branch_build = release.prerelease and BRANCH_TAG.fullmatch(release.tag_name)
+    return None if release.draft or is_branch_build else release.model_copy(update={"body": None})
+
+
+def _recorded(api: GitHubApi, release: RemoteRelease) -> dict[str, Asset]:
+    for remote in release.assets:
+        if remote.name == MANIFEST and not remote.is_stub:
+            # Another tool's release may have a file of this name.
+            with suppress(ValidationError):
+                manifest = Manifest.model_validate_json(api.content(remote))
+                return {asset.name: asset for asset in manifest.assets()}
+    return {}
+
+
+def _packages(
+    release: RemoteRelease, recorded: dict[str, Asset]
+) -> list[tuple[RemoteAsset, AssetKind]]:
+    whole = [remote for remote in release.assets if not remote.is_stub]
+    wheels = {remote: name for remote in whole if (name := _package_of(remote.name, ".whl"))}
+    names = set(wheels.values())
+    # By its name alone, tool-cuda-12.8.tar.gz could be an sdist too.
+    sdists = [
+        remote
+        for remote in whole
+        if _package_of(remote.name, ".tar.gz") in names
+        or (remote.name in recorded and recorded[remote.name].kind == "sdist")
+    ]
+    return [*((remote, "wheel") for remote in wheels), *((remote, "sdist") for remote in sdists)]
+
+
+def _package_of(file_name: str, suffix: str) -> str | None:
+    parse = parse_wheel_filename if suffix == ".whl" else parse_sdist_filename
+    try:
+        return parse(file_name)[0] if file_name.endswith(suffix) else None
+    except (InvalidWheelFilename, InvalidSdistFilename):
+        return None

@@ -1,0 +1,40 @@
+"""A release folder's files against its manifest."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from crossdock import files
+from crossdock.errors import CrossdockError, listing
+from crossdock.manifest import CHECKSUMS, MANIFEST, NOTES, Asset, Manifest
+
+
+def verify(folder: Path) -> Manifest:
+    """Fail unless `folder` holds the manifest's files, unchanged, and no others."""
+    manifest = Manifest.load(folder)
+    known = {asset.name for target in manifest.targets.values() for asset in target.files}
+    known |= {CHECKSUMS, MANIFEST, NOTES}
+    strays = sorted(path.name for path in folder.glob("[!.]*") if path.name not in known)
+    problems = [*differences(folder, manifest), *(f"{n} is not in the manifest" for n in strays)]
+    if problems:
+        raise CrossdockError(listing(f"{folder} does not match its manifest", problems))
+    return manifest
+
+
+def differences(folder: Path, manifest: Manifest) -> Iterator[str]:
+    yield from changed_files(folder, manifest.assets())
+    path = folder / CHECKSUMS
+    if not path.is_file():
+        yield f"{CHECKSUMS} is missing"
+    elif path.read_text("utf-8-sig", "replace").split() != manifest.checksums().split():
+        yield f"{CHECKSUMS} does not list the manifest's hashes"
+
+
+def changed_files(folder: Path, assets: Iterable[Asset]) -> Iterator[str]:
+    for asset in assets:
+        path = folder / asset.name
+        if not path.is_file():
+            yield f"{asset.name} is missing"
+        elif (size := path.stat().st_size) != asset.size:
+            yield f"{asset.name} has {size} bytes, not {asset.size}"
+        elif (sha256 := files.sha256(path)) != asset.sha256:
+            yield f"{asset.name} has the SHA-256 {sha256}, not {asset.sha256}"

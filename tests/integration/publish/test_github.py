@@ -1,0 +1,237 @@
+"""Publishing through the real github3.py to the double."""
+
+import json
+import re
+from email.utils import formatdate
+
+import pytest
+from tests.support import github_shapes
+from tests.support.github import StoredAsset
+from tests.support.loopback import Reply
+from tests.support.publishing import shipped
+
+PUBLISH = ("publish", "--github")
+WHEEL = "demo-0.1.2-py3-none-any.whl"
+
+
+def uploads(server):
+    return [request.query["name"] for request in server.writes if "name" in request.query]
+
+
+@pytest.mark.parametrize("digests", [True, False])
+def test_a_release_is_published_once(demo, github, server, crossdock, digests):
+    github.digests, github.immutable = digests, True
+    folder = demo.build()
+    assert f"published b2: {server.url}/acme/demo/releases/tag/b2" in crossdock(*PUBLISH)
+    [release] = github.releases
+    assert (release.draft, release.prerelease, github.latest) == (False, False, release)
+    assert release.hashes() == shipped(folder)
+    assert release.body == (folder / "NOTES.md").read_text()
+    assert github.git("rev-parse", "b2") == demo.git("rev-parse", "HEAD")
+    server.log.clear()
+    assert "already published" in crossdock(*PUBLISH)
+    assert not server.writes
+
+
+def test_a_draft_is_found_on_a_later_page_and_mended(demo, github, server, crossdock):
+    folder = demo.build()
+    draft = github.add("untagged-1a2b", name="b2", draft=True, target_commitish="b1")
+    for number in range(150):
+        github.add(f"nightly-{number}", prerelease=True)
+    draft.put(WHEEL, (folder / WHEEL).read_bytes())
+    draft.put("demo-b2-bin.tar.gz", b"PROGRAM")
+    draft.put("stray.zip", b"stray")
+    draft.assets["SHA256SUMS"] = StoredAsset("SHA256SUMS", state="starter")
+    crossdock(*PUBLISH)
+    assert (draft.draft, draft.tag_name, draft.hashes()) == (False, "b2", shipped(folder))
+    assert set(uploads(server)) == shipped(folder).keys() - {WHEEL}
+    assert github.git("rev-parse", "b2") == demo.git("rev-parse", "HEAD")
+
+
+def test_a_published_file_is_never_changed(demo, server, crossdock):
+    demo.build()
+    crossdock(*PUBLISH)
+    demo.build(wheel={"code": "# other"})
+    server.log.clear()
+    printed = crossdock(*PUBLISH, "--index", server.url, expect=1)
+    assert "already published with different bytes" in printed
+    assert WHEEL in printed
+    assert not server.writes
+
+
+@pytest.mark.parametrize("immutable", [False, True])
+def test_a_release_made_by_hand_only_gains_files(demo, github, server, crossdock, immutable):
+    github.immutable, folder = immutable, demo.build()
+    release = github.add("b2", body="By hand")
+    release.put("theirs.txt", b"theirs")
+    before = release.hashes()
+    printed = crossdock(*PUBLISH, expect=int(immutable))
+    assert ("immutable" in printed) == immutable
+    assert release.hashes() == (before if immutable else before | shipped(folder))
+    assert release.body == "By hand"
+
+
+def test_two_peoples_drafts_are_refused(demo, github, server, crossdock):
+    demo.build()
+    for body in ("One", "Two"):
+        github.add("b2", draft=True, body=body)
+    assert "several drafts have the tag b2" in crossdock(*PUBLISH, expect=1)
+    assert not server.writes
+
+
+def test_a_lost_answer_and_a_slow_list_leave_one_release(demo, github, server, crossdock):
+    folder, github.list_lag = demo.build(), 1
+
+    def lose_the_first_create(number, request, answer):
+        reply = answer(request)
+        return None if request.method == "POST" and len(server.writes) == 1 else reply
+
+    server.fault = lose_the_first_create
+    crossdock(*PUBLISH)
+    assert [request.path.endswith("/releases") for request in server.writes].count(True) == 2
+    assert [(r.draft, r.hashes()) for r in github.releases] == [(False, shipped(folder))]
+
+
+def test_a_damaged_upload_stays_a_draft_and_spares_the_index(
+    demo, github, index, server, crossdock
+):
+    folder = demo.build()
+
+    def damage(number, request, answer):
+        if request.query.get("name") == WHEEL:
+            request.sha256 = "0" * 64
+        return answer(request)
+
+    server.fault = damage
+    assert WHEEL in crossdock(*PUBLISH, "--index", server.url, expect=1).partition("differ")[2]
+    assert github.releases[0].draft
+    assert not index.hashes()
+    server.fault = None
+    crossdock(*PUBLISH)
+    assert github.releases[0].hashes() == shipped(folder)
+
+
+def test_a_tag_that_moves_during_the_uploads_stops_it(demo, github, server, crossdock):
+    demo.build()
+
+    def move(number, request, answer):
+        if request.query.get("name") == WHEEL:
+            github.git("tag", "b2", "main~1")
+        return answer(request)
+
+    server.fault = move
+    assert "the tag b2 names" in crossdock(*PUBLISH, expect=2)
+    assert github.releases[0].draft
+
+
+def test_a_dry_run_lists_and_sends_nothing(demo, server, crossdock, monkeypatch):
+    folder = demo.build()
+    printed = crossdock(*PUBLISH, "--index", server.url, "--dry-run")
+    for_index, for_github = (re.findall(r"upload (\S+)", part) for part in printed.split("GitHub"))
+    assert for_index == [WHEEL, "demo-0.1.2.tar.gz"]
+    assert set(for_github) == shipped(folder).keys()
+    assert not server.writes
+    monkeypatch.delenv("GITHUB_TOKEN")
+    assert "GitHub was not asked" in crossdock(*PUBLISH, "--dry-run")
+
+
+@pytest.mark.parametrize(
+    ("tag", "others", "is_latest"),
+    [
+        ("b2", ["b1"], True),
+        ("b2", ["b10"], False),
+        ("b2", ["b10", "b1"], False),
+        ("v1.10", ["v1.9"], True),
+        ("v1.9.1", ["v1.10"], False),
+        ("v2.0rc1", ["v1.9"], False),
+        ("v1.0", ["b1"], True),
+        ("v1.0", ["b3"], False),
+        ("b2", ["v3"], False),
+    ],
+)
+def test_an_older_build_never_becomes_latest(demo, github, crossdock, tag, others, is_latest):
+    demo.commit("Later")
+    demo.push("main", "main:refs/tags/b3", "main:refs/tags/v3", "main~2:refs/tags/b1")
+    demo.git("checkout", "--quiet", "HEAD~1")
+    for other in others:
+        github.add(other)
+    demo.build(tag)
+    crossdock(*PUBLISH, "--tag", tag)
+    assert github.latest.tag_name == (tag if is_latest else others[-1])
+    assert github.releases[0].prerelease == ("rc" in tag)
+
+
+def test_a_branch_build_is_a_prerelease_with_its_plus_kept(demo, github, crossdock):
+    demo.git("switch", "--quiet", "--create", "side")
+    demo.commit()
+    demo.push("side")
+    folder = demo.build()
+    crossdock(*PUBLISH)
+    assert (github.releases[0].prerelease, github.latest) == (True, None)
+    assert github.releases[0].hashes() == shipped(folder)
+    assert any("+g" in name for name in shipped(folder))
+
+
+def test_a_pushed_annotated_tag_is_followed_and_no_commit_is_named(demo, server, crossdock):
+    demo.git("tag", "--message", "Release", "b2")
+    demo.push("b2")
+    demo.build()
+    crossdock(*PUBLISH)
+    assert "target_commitish" not in json.loads(server.writes[0].body)
+
+
+def test_edited_notes_are_sent_but_unlinked_ones_are_made_afresh(
+    demo, github, crossdock, monkeypatch
+):
+    with monkeypatch.context() as elsewhere:
+        elsewhere.delenv("GITHUB_REPOSITORY")
+        notes = demo.build() / "NOTES.md"
+    crossdock(*PUBLISH)
+    assert f"/acme/demo/releases/download/b2/{WHEEL})" in github.releases.pop().body
+    notes.write_text("Hello.\n" + crossdock("notes"))
+    crossdock(*PUBLISH)
+    assert github.releases[0].body.startswith("Hello.\n<details open>")
+
+
+def test_a_workflows_token_is_not_judged_by_the_permissions_shown(
+    demo, github, crossdock, monkeypatch
+):
+    github.push, github.token = False, "ghs_of_a_workflow"
+    monkeypatch.setenv("GITHUB_TOKEN", github.token + "\n")
+    demo.build()
+    crossdock(*PUBLISH)
+    assert not github.releases[0].draft
+
+
+def test_a_refused_create_names_the_permissions(demo, server, crossdock, waits):
+    demo.build()
+    refusal = Reply(403, github_shapes.error("Resource not accessible by integration"))
+    server.fault = lambda _, request, answer: (
+        refusal if request.method == "POST" else answer(request)
+    )
+    assert "contents: write" in crossdock(*PUBLISH, expect=1)
+    assert not waits
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "message", "pauses"),
+    [
+        (500, {}, "", [1, 2, 4, 8]),
+        (429, {"Retry-After": 7}, "", [7] * 6),
+        (403, {}, "You have exceeded a secondary rate limit", [60, 120, 240, 480, 960, 1920]),
+        (429, {"Retry-After": 86400}, "", []),
+        (429, {"Retry-After": formatdate(0, usegmt=True)}, "", [1] * 6),
+    ],
+)
+def test_tries_are_bounded(demo, server, crossdock, waits, status, headers, message, pauses):
+    demo.build()
+    server.fault = lambda *_: Reply(status, github_shapes.error(message), headers)
+    assert "run the same command later" in crossdock(*PUBLISH, expect=1)
+    assert waits == pauses
+    assert len(server.log) == len(pauses) + 1
+
+
+def test_a_server_that_is_not_github_is_named(demo, server, crossdock):
+    demo.build()
+    server.fault = lambda *_: Reply(200, b"<html>")
+    assert "check GITHUB_API_URL" in crossdock(*PUBLISH, expect=1)

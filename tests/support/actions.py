@@ -1,0 +1,122 @@
+"""Enough of GitHub Actions to run a workflow's own commands, each job in a folder of its own."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+from tests.support.projects import shell
+
+from crossdock import files
+from crossdock.cache import store
+
+_EXPRESSION = re.compile(r"\$\{\{ (.*?) \}\}")
+# Nothing that these do can be had on one machine with no GitHub.
+_WITHOUT_EFFECT = ("setup-python", "cache", "attest", "deploy-pages")
+
+
+class Context(dict):
+    def __getattr__(self, name):
+        return _wrapped(self.get(name, Context()))
+
+
+def _wrapped(value):
+    return Context(value) if isinstance(value, dict) else value
+
+
+@dataclass
+class Run:
+    """One run of the workflow at `ref` of the repository `origin`."""
+
+    origin: Path
+    ref: str
+    event: str
+    folder: Path
+    token: str = ""
+    secrets: dict = field(default_factory=dict)
+    finished: dict = field(default_factory=dict)  # each job's outputs, by its key
+
+    @property
+    def artifacts(self):
+        return self.folder / "artifacts"
+
+    def run(self):
+        text = shell("git", "-C", self.origin, "show", f"{self.ref}:.github/workflows/release.yml")
+        self.workflow = yaml.safe_load(text)
+        for module in ("crossdock", "nox"):
+            files.write_launcher(self.folder / "bin" / module, sys.executable, "-m", module)
+        kind = "tag" if self.ref.startswith("refs/tags/") else "branch"
+        github = {"event_name": self.event, "ref_type": kind, "token": self.token}
+        github |= {"ref": self.ref, "ref_name": self.ref.split("/", 2)[2]}
+        for key, job in self.workflow["jobs"].items():
+            if not self.finished.keys() >= set(job.get("needs", ())):
+                continue
+            needs = {name: {"outputs": self.finished[name]} for name in job.get("needs", ())}
+            scope = {"github": github, "needs": needs, "secrets": self.secrets}
+            if _evaluate(job.get("if", "True"), scope):
+                rows = job.get("strategy", {}).get("matrix", {}).get("include")
+                for row in _evaluate(_EXPRESSION.fullmatch(rows)[1], scope) if rows else [{}]:
+                    self.finished[key] = self._job(key, job, scope | {"matrix": row})
+        return self
+
+    def _job(self, key, job, scope):
+        machine = self.folder / f"{key}-{scope['matrix'].get('id', 'job')}"
+        temp, cache = files.fresh_folder(machine / "temp"), machine / ".cache/crossdock"
+        (files.fresh_folder(cache) / "tools").symlink_to(store.tools())
+        scope = scope | {"runner": {"temp": temp}, "steps": {}}
+        for step in job["steps"]:
+            if "uses" in step:
+                action = re.match(r"actions/([\w-]+)@", step["uses"])[1]
+                if action not in _WITHOUT_EFFECT:
+                    self._action(action, _filled(step.get("with", {}), scope), machine)
+            elif step.get("name") != "Install crossdock":
+                env = self.workflow["env"] | job.get("env", {}) | step.get("env", {})
+                outputs = self._command(step["run"], _filled(env, scope), machine)
+                scope["steps"][step.get("id")] = {"outputs": outputs}
+        return _filled(job.get("outputs", {}), scope)
+
+    def _action(self, action, inputs, machine):
+        if action == "checkout":
+            depth = [] if inputs["fetch-depth"] == "0" else ["--depth=1"]
+            shell("git", "clone", "-q", *depth, self.origin.as_uri(), machine / "work")
+            shell("git", "fetch", "-q", "origin", self.ref, cwd=machine / "work")
+            shell("git", "checkout", "-q", "--detach", "FETCH_HEAD", cwd=machine / "work")
+        elif action in ("upload-artifact", "upload-pages-artifact"):
+            shutil.copytree(inputs["path"], self.artifacts / inputs.get("name", "github-pages"))
+        elif "name" in inputs:
+            shutil.copytree(self.artifacts / inputs["name"], inputs["path"])
+        else:
+            for artifact in self.artifacts.glob(inputs["pattern"]):
+                shutil.copytree(artifact, Path(inputs["path"], artifact.name))
+
+    def _command(self, script, env, machine):
+        output = machine / "output"
+        output.write_text("")
+        runner = {
+            **dict.fromkeys(("GITHUB_TOKEN", "TWINE_USERNAME", "TWINE_PASSWORD"), ""),
+            "HOME": str(machine),
+            "PATH": f"{self.folder / 'bin'}{os.pathsep}{os.environ['PATH']}",
+            "RUNNER_TEMP": str(machine / "temp"),
+            "GITHUB_OUTPUT": str(output),
+        }
+        cwd = machine / "work" / self.workflow["defaults"]["run"].get("working-directory", "")
+        shell("bash", "-eo", "pipefail", "-c", script, cwd=cwd, env=runner | env)
+        found = re.findall(r"^(\w+)<<(\w+)\n(.*?)\n\2$", output.read_text(), re.DOTALL | re.M)
+        return {name: value for name, _, value in found}
+
+
+def _evaluate(expression, scope):
+    names = {name: _wrapped(value) for name, value in scope.items()}
+    names["fromJSON"] = lambda text: _wrapped(json.loads(text))
+    return eval(expression.replace("&&", "and").replace("||", "or"), names)
+
+
+def _filled(mapping, scope):
+    def fill(text):
+        return _EXPRESSION.sub(lambda match: str(_evaluate(match[1], scope)), str(text))
+
+    return {name: fill(value) for name, value in mapping.items()}
