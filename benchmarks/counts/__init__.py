@@ -1,0 +1,1 @@
+"""Executed instructions per matmul under QEMU, against ggml. Counts are not speeds."""
