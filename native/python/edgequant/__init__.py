@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ._runtime import FORMATS, __version__, current_path, default_threads, usable_paths, use_path
 
 if TYPE_CHECKING:
+    from . import ops
     from ._load import GGUFFile, load
     from ._matmul import matmul
     from ._tensor import Tensor, quantize
@@ -19,6 +20,7 @@ __all__ = [
     "default_threads",
     "load",
     "matmul",
+    "ops",
     "quantize",
     "usable_paths",
     "use_path",
@@ -31,6 +33,7 @@ _MODULE_OF = {
     "matmul": "_matmul",
     "load": "_load",
     "GGUFFile": "_load",
+    "ops": "ops",
 }
 
 
@@ -53,5 +56,5 @@ if not TYPE_CHECKING:
                 "distribution's python3-numpy and make the venv with --system-site-packages.",
                 name="numpy",
             ) from None
-        globals()[name] = value = getattr(module, name)
+        globals()[name] = value = module if name == "ops" else getattr(module, name)
         return value

@@ -1,0 +1,76 @@
+"""Recorded lists."""
+
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_void_p, string_at
+from typing import NamedTuple
+
+from .._library import declare, declare_checked, thread_count
+from .._tensor import Tensor
+from ._encoding import RECORD_SIZE, decode
+from ._recording import Recording, current
+
+_create = declare_checked("eq_list_create", c_char_p, c_size_t, POINTER(c_void_p))
+_run = declare_checked("eq_list_run", c_void_p, c_int)
+_free = declare("eq_list_free", None, c_void_p)
+_operator = declare("eq_list_op", c_void_p, c_void_p, c_size_t)
+_ran_on = declare("eq_list_ran_on", c_char_p, c_void_p, c_size_t)
+
+
+class Step(NamedTuple):
+    """An operator that is left after fusion."""
+
+    operator: str
+    format: str | None  # of its weights
+    ran_on: str | None  # the code path or accelerator of the last run
+
+
+class OperatorList:
+    """Operators that run in one native call, on what their arrays hold at that time."""
+
+    def __init__(self) -> None:
+        self._handle = c_void_p()
+        self._kept: list[object] = []
+
+    def run(self, *, threads: int | None = None) -> None:
+        """Run every operator in order. A bad index is found before anything is written."""
+        if not self._handle:
+            raise RuntimeError("the list can run once its `with record()` block has ended well")
+        if current.get() is not None:
+            raise RuntimeError("a list cannot be run while another is being recorded")
+        _run(self._handle, thread_count(threads))
+
+    def steps(self) -> list[Step]:
+        """What the list runs, and where it last ran."""
+        formats = {w._handle.value: w.format for w in self._kept if isinstance(w, Tensor)}
+        steps: list[Step] = []
+        while pointer := _operator(self._handle, len(steps)):
+            name, weights = decode(string_at(pointer, RECORD_SIZE))
+            ran_on = _ran_on(self._handle, len(steps))
+            steps.append(Step(name, formats.get(weights), ran_on and ran_on.decode()))
+        return steps
+
+    def _finish(self, recording: Recording) -> None:
+        self._kept = list(recording.kept.values())
+        _create(bytes(recording.records), len(recording), byref(self._handle))
+        weakref.finalize(self, _free, self._handle).atexit = False
+
+
+@contextmanager
+def record() -> Iterator[OperatorList]:
+    """Collect this thread's operator calls instead of running them.
+
+    Each call returns the array that `run` will fill. NumPy's views of it may feed later operators;
+    NumPy's arithmetic is not recorded.
+    """
+    if current.get() is not None:
+        raise RuntimeError("a list is already being recorded")
+    operators, recording = OperatorList(), Recording()
+    token = current.set(recording)
+    try:
+        yield operators
+    finally:
+        current.reset(token)
+        recording.close()
+    operators._finish(recording)
