@@ -15,11 +15,30 @@ defaults:
 groups:
   - name: macOS/iOS
     targets:
+      - id: macos-arm64
+        label: macOS Apple Silicon (arm64)
+        platform: macos-arm64
+        smoke: {allow-not-run: true, expect: "neon-dotprod: ok"}
+
       - id: macos-arm64-kleidiai
         label: macOS Apple Silicon (arm64, KleidiAI enabled)
+        platform: macos-arm64
+        artifacts: archive
+        defines: {EDGEQUANT_KLEIDIAI: ON}
         disabled:
           reason: edgequant has no KleidiAI path; llama.cpp disables this row too
           link: https://github.com/ggml-org/llama.cpp/pull/23780
+
+      - id: macos-x64
+        label: macOS Intel (x64)
+        platform: macos-x64
+        smoke: {allow-not-run: true}
+
+      - id: xcframework
+        label: iOS XCFramework
+        platform: ios
+        artifacts: archive
+        smoke: {allow-not-run: true}
 
   - name: Linux
     targets:
@@ -42,6 +61,11 @@ groups:
             cortex-a76: "path: neon-dotprod"
             host:
 
+      - id: ubuntu-s390x
+        label: Ubuntu s390x (CPU)
+        platform: linux-s390x
+        smoke: {expect: "reference: ok"}
+
       - id: ubuntu-riscv64-spacemit
         label: Ubuntu riscv64 (SpacemiT and other RISC-V boards)
         platform: linux-riscv64
@@ -56,16 +80,60 @@ groups:
           must-count: matrix-instructions
           must-not-count: [unpinned-matrix-instructions, rejected-matrix-instructions, late-moves]
 
+  - name: Windows
+    targets:
+      - id: win-cpu-x64
+        label: Windows x64 (CPU)
+        platform: windows-x64
+        smoke:
+          cpus:
+            wine-x86-64: "path: reference"
+            wine: "reference: ok"
+
+      - id: win-cpu-arm64
+        label: Windows arm64 (CPU)
+        platform: windows-arm64
+        smoke: {allow-not-run: true, expect: "neon: ok"}
+
   - name: openEuler
     disabled:
       reason: edgequant has no Ascend back end; llama.cpp disables this group too
       link: https://github.com/ggml-org/llama.cpp/pull/23705
     targets:
-      - {id: openeuler-x86, label: openEuler x86 (310p), platform: linux-x64}
-      - {id: openeuler-x86-aclgraph, label: "openEuler x86 (910b, ACL Graph)", platform: linux-x64}
-      - {id: openeuler-aarch64, label: openEuler aarch64 (310p), platform: linux-arm64}
-      - {id: openeuler-aarch64-aclgraph, label: "openEuler aarch64 (910b, ACL Graph)", platform: linux-arm64}
+      - id: openeuler-x86
+        label: openEuler x86 (310p)
+        platform: linux-x64
+        artifacts: archive
+        defines: {EDGEQUANT_ASCEND: 310p}
+
+      - id: openeuler-x86-aclgraph
+        label: openEuler x86 (910b, ACL Graph)
+        platform: linux-x64
+        artifacts: archive
+        defines: {EDGEQUANT_ASCEND: 910b}
+
+      - id: openeuler-aarch64
+        label: openEuler aarch64 (310p)
+        platform: linux-arm64
+        artifacts: archive
+        defines: {EDGEQUANT_ASCEND: 310p}
+
+      - id: openeuler-aarch64-aclgraph
+        label: openEuler aarch64 (910b, ACL Graph)
+        platform: linux-arm64
+        artifacts: archive
+        defines: {EDGEQUANT_ASCEND: 910b}
 
   - name: Source
     targets:
       - {id: sdist, label: Source distribution, platform: any, artifacts: sdist}
+
+      - id: crossdock
+        label: crossdock, the pipeline that made this release
+        platform: any
+        source: .
+        version-file: null
+        artifacts: [wheel, sdist]
+        smoke:
+          wheel: ["crossdock plan --tag b1 --matrix {project}/matrix.yaml"]
+          expect: edgequant-b1-xcframework.zip

@@ -8,6 +8,13 @@ project(edgequant VERSION ${EQ_RELEASE} DESCRIPTION "GGUF-compatible matmul kern
 
 option(EDGEQUANT_WERROR "Treat compiler warnings as errors" OFF)
 
+# A build that asks for a back end must not quietly come out without it.
+if(EDGEQUANT_KLEIDIAI)
+  message(FATAL_ERROR "edgequant has no KleidiAI path: src/arm holds only its own NEON kernels")
+elseif(EDGEQUANT_ASCEND)
+  message(FATAL_ERROR "edgequant has no Ascend back end, for the ${EDGEQUANT_ASCEND} or any other")
+endif()
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -24,7 +31,14 @@ if(EDGEQUANT_WERROR)
   add_compile_options(-Werror)
 endif()
 
-add_library(edgequant SHARED
+# An iOS app links the library into itself.
+if(IOS)
+  set(EQ_LINKAGE STATIC)
+else()
+  set(EQ_LINKAGE SHARED)
+endif()
+
+add_library(edgequant ${EQ_LINKAGE}
   src/core/cpu.c
   src/core/error.c
   src/core/fit.c

@@ -8,7 +8,7 @@ install(PROGRAMS $<TARGET_FILE:edgequant> DESTINATION edgequant
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME archive)
 install(TARGETS edgequant EXPORT edgequant
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-install(TARGETS edgequant-cli RUNTIME DESTINATION bin)
+install(TARGETS edgequant-cli RUNTIME DESTINATION bin BUNDLE DESTINATION bin)
 install(DIRECTORY include/ DESTINATION include)
 
 install(EXPORT edgequant NAMESPACE edgequant:: FILE edgequant-config.cmake

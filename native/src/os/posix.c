@@ -1,5 +1,6 @@
 /* What Linux and Apple's systems have in common. */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -46,7 +47,17 @@ static void *enter_thread(void *pointer) {
     return NULL;
 }
 
+/* Workers outlive dlclose, so their code must too. On Linux a linker flag sees to that. */
+static void stay_loaded(void) {
+#ifdef __APPLE__
+    Dl_info self;
+    if (dladdr((void *)enter_thread, &self))
+        dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+#endif
+}
+
 bool eq_os_start_thread(void (*run)(void *), void *argument) {
+    stay_loaded();
     thread_start *start = malloc(sizeof *start);
     pthread_t thread;
     if (!start) return false;

@@ -203,10 +203,12 @@ class Settings(Section):
     source: RelativePath = Field(
         default=".", description="The folder to build, from the matrix's own."
     )
-    version_file: RelativePath | None = Field(
-        default=None,
-        description="A file in `source` that holds only the version. Builds see the release's "
-        "version there: `0.1.0` becomes `0.1.42` for b42. Default: the project's own version.",
+    version_file: Annotated[RelativePath | None, BeforeValidator(lambda text: text or None)] = (
+        Field(
+            default=None,
+            description="A file in `source` that holds only the version. Builds see the release's "
+            "version there: `0.1.0` becomes `0.1.42` for b42. Default: the project's own version.",
+        )
     )
     license: Several[RelativePath] = Field(
         default=(),
