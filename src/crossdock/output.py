@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from crossdock import files
 from crossdock.cache import store
@@ -12,6 +13,7 @@ from crossdock.errors import InputError
 from crossdock.manifest import CHECKSUMS, MANIFEST, NOTES, Manifest, TargetResult
 from crossdock.render.index import write_local_index
 from crossdock.render.notes import render_notes
+from crossdock.render.page import write_page
 
 # A run that would make the tag's release worse is written next to it, under this suffix.
 PARTIAL = ".partial"
@@ -97,6 +99,8 @@ def _write(folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, P
     finally:
         shutil.rmtree(new, ignore_errors=True)
     write_local_index(out, _indexed(out, folder))
+    if folder.suffix != PARTIAL:
+        write_page(out, manifest, f"{quote(folder.name)}/")
 
 
 def _swap(new: Path, folder: Path) -> None:

@@ -70,11 +70,9 @@ def smoke(plan: Plan, only: Collection[str] | None = None) -> Outcome:
             rows = [row for row in rows if manifest.targets[row.id].files] or rows
             rows = list(filter(runnable_here, rows)) or rows
         for row in rows:
-            if not runnable_here(row):
-                raise InputError(
-                    f"nothing on {host_platform().name} can run {row.id}; "
-                    f"smoke it on {'a Mac' if row.platform.family == 'ios' else row.platform.name}"
-                )
+            # On Linux such a row stays not-run. Elsewhere, running it was the whole point.
+            if not runnable_here(row) and (host := host_platform()).family != "linux":
+                raise InputError(f"{row.id} is for {row.platform.name}, and this is {host.name}")
             target = manifest.targets[row.id]
             if not target.files or not output.is_intact(target, folder):
                 raise InputError(

@@ -100,9 +100,9 @@ def test_a_clone_elsewhere_gives_the_same_bytes(released, tmp_path):
     assert second <= first
 
 
-def test_smoke_refuses_a_row_that_nothing_here_can_run(released):
-    output = released[0].crossdock("smoke", "--only", "mac-arm64", expect=2)
-    assert "nothing on linux-x64 can run mac-arm64; smoke it on macos-arm64" in output
+def test_smoke_leaves_a_row_that_nothing_here_can_run_as_it_is(released):
+    assert "nothing ran the archive" in released[0].crossdock("smoke", "--only", "mac-arm64")
+    assert released[0].manifest("b2")["targets"]["mac-arm64"]["verified"] == "not-run"
 
 
 def test_a_windows_wheel_can_be_tried_by_hand(released):

@@ -1,0 +1,55 @@
+"""The download page: one static file that needs no script, and nothing from any other address."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from crossdock import files
+from crossdock.manifest import CHECKSUMS, Asset, Manifest, TargetResult
+from crossdock.render import templating
+
+PAGE = "index.html"
+
+
+@dataclass(frozen=True)
+class File:
+    asset: Asset
+    url: str
+    cpus: list[str]  # those that it ran on
+    pip: str | None
+
+
+@dataclass(frozen=True)
+class Row:
+    target: TargetResult
+    files: list[File]
+
+
+def write_page(site: Path, manifest: Manifest, base_url: str) -> None:
+    """`base_url` starts each file's address. It may be relative to `site`."""
+    rows = defaultdict(list)
+    for target in manifest.targets.values():
+        assets = target.files if target.status == "built" else ()
+        listed = [_file(asset, target, base_url) for asset in assets]
+        rows[target.group].append(Row(target, sorted(listed, key=_archives_first)))
+    template = templating.environment(web=_if_web).get_template("page.html.j2")
+    text = template.render(manifest=manifest, rows=rows, checksums=base_url + CHECKSUMS)
+    files.write_atomically(site / PAGE, text)
+
+
+def _file(asset: Asset, target: TargetResult, base_url: str) -> File:
+    url = base_url + quote(asset.name)
+    checks = (check for check in target.checks if check.file == asset.name and check.passed)
+    cpus = dict.fromkeys(check.cpu for check in checks if check.how != "not-run")
+    # By address, so that pip cannot take a stranger's package of the same name from an index.
+    source = _if_web(url) or f"./{asset.name}"
+    return File(asset, url, list(cpus), f"pip install {source}" if asset.project else None)
+
+
+def _archives_first(file: File) -> bool:
+    return file.asset.kind != "archive"
+
+
+def _if_web(url: str | None) -> str:
+    return url if url and url.startswith(("http://", "https://")) else ""
