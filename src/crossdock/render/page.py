@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from crossdock import files
-from crossdock.manifest import CHECKSUMS, Asset, Manifest, TargetResult
+from crossdock.manifest import CHECKSUMS, Asset, Manifest, TargetResult, Verified
 from crossdock.render import templating
 
 PAGE = "index.html"
@@ -16,7 +16,7 @@ PAGE = "index.html"
 class File:
     asset: Asset
     url: str
-    cpus: list[str]  # those that it ran on
+    runs: dict[Verified, list[str]]  # the CPUs that it ran on in each way
     pip: str | None
 
 
@@ -40,11 +40,14 @@ def write_page(site: Path, manifest: Manifest, base_url: str) -> None:
 
 def _file(asset: Asset, target: TargetResult, base_url: str) -> File:
     url = base_url + quote(asset.name)
-    checks = (check for check in target.checks if check.file == asset.name and check.passed)
-    cpus = dict.fromkeys(check.cpu for check in checks if check.how != "not-run")
+    runs: dict[Verified, list[str]] = {asset.verified: []} if asset.verified else {}
+    for check in target.checks:
+        ran = check.file == asset.name and check.passed and check.how != "not-run"
+        if ran and check.cpu not in runs.setdefault(check.how, []):
+            runs[check.how].append(check.cpu)
     # By address, so that pip cannot take a stranger's package of the same name from an index.
     source = _if_web(url) or f"./{asset.name}"
-    return File(asset, url, list(cpus), f"pip install {source}" if asset.project else None)
+    return File(asset, url, runs, f"pip install {source}" if asset.project else None)
 
 
 def _archives_first(file: File) -> bool:
