@@ -18,6 +18,7 @@ groups:
       - id: macos-arm64
         label: macOS Apple Silicon (arm64)
         platform: macos-arm64
+        native-runner: macos-15
         smoke: {allow-not-run: true, expect: "neon-dotprod: ok"}
 
       - id: macos-arm64-kleidiai
@@ -32,11 +33,13 @@ groups:
       - id: macos-x64
         label: macOS Intel (x64)
         platform: macos-x64
+        native-runner: macos-15-intel
         smoke: {allow-not-run: true}
 
       - id: xcframework
         label: iOS XCFramework
         platform: ios
+        native-runner: macos-15
         artifacts: archive
         smoke: {allow-not-run: true}
 
@@ -85,6 +88,7 @@ groups:
       - id: win-cpu-x64
         label: Windows x64 (CPU)
         platform: windows-x64
+        native-runner: windows-2025
         smoke:
           cpus:
             wine-x86-64: "path: reference"
@@ -93,6 +97,7 @@ groups:
       - id: win-cpu-arm64
         label: Windows arm64 (CPU)
         platform: windows-arm64
+        native-runner: windows-11-arm
         smoke: {allow-not-run: true, expect: "neon: ok"}
 
   - name: openEuler

@@ -8,8 +8,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-import edgequant
 import numpy as np
+
+import edgequant
 
 OUTPUTS, DEPTH = 256, 1024
 ROWS = (1, 128)

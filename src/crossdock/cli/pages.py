@@ -5,9 +5,9 @@ import typer
 
 
 def command(
-    site: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write simple/.")],
+    site: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the site.")],
 ) -> None:
-    """Write a static index, for pip, of the packages in every published GitHub release."""
+    """Write a download page for the newest GitHub release, and an index for pip of all of them."""
     from crossdock.publish.pages import write_pages
 
     count = write_pages(Path.cwd(), site)

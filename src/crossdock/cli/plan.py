@@ -51,8 +51,15 @@ def _row_data(row: "RowPlan") -> dict[str, object]:
         "platform": row.row.platform,
         "disabled": row.disabled and row.disabled.model_dump(),
         "files": row.file_names,
+        "missing": _missing(row),
         "cpus": list(row.cpus) if row.wheels or row.archive else [],
     }
+
+
+def _missing(row: "RowPlan") -> list[str]:
+    from crossdock.toolchains import sdks
+
+    return [] if row.disabled else list(sdks.missing(row.row))
 
 
 def _as_text(plan: "Plan") -> str:
@@ -67,4 +74,5 @@ def _as_text(plan: "Plan") -> str:
             continue
         runs = f": runs on {', '.join(row.cpus)}" if row.wheels or row.archive else ""
         lines += [f"  {row.id}{runs}", *(f"    {name}" for name in row.file_names)]
+        lines += [f"    cannot be built here: {reason}" for reason in _missing(row)]
     return "\n".join(lines)

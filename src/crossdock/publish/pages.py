@@ -20,6 +20,7 @@ from crossdock.publish.github_api import (
     find_token,
 )
 from crossdock.render.index import write_index
+from crossdock.render.page import write_page
 from crossdock.source.identity import BRANCH_TAG, VERSION_TAG
 
 # Each costs a request, of the thousand an hour that a workflow may make.
@@ -27,9 +28,10 @@ _MOST_MANIFESTS = 100
 
 
 def write_pages(root: Path, site: Path) -> int:
-    """Write `site/simple/`. Returns how many files it lists."""
+    """Write `site/simple/` and the download page. Returns how many files the index lists."""
     api = GitHubApi(find_hosting(root), find_token())
     releases = [release for release in api.releases(_if_listed) if release]
+    _write_download_page(api, releases, site)
     # Where builds repeat a version's file name, the version's own release has the say.
     releases.sort(key=lambda release: not VERSION_TAG.fullmatch(release.tag_name))
     located = []
@@ -54,14 +56,26 @@ def _if_listed(release: RemoteRelease) -> RemoteRelease | None:
     return None if release.draft or is_branch_build else release.model_copy(update={"body": None})
 
 
+def _write_download_page(api: GitHubApi, newest_first: list[RemoteRelease], site: Path) -> None:
+    for release in sorted(newest_first[:_MOST_MANIFESTS], key=lambda release: release.prerelease):
+        if manifest := _manifest(api, release):
+            folder = release.assets[0].browser_download_url.rpartition("/")[0]
+            write_page(site, manifest, f"{folder}/")
+            return
+
+
 def _recorded(api: GitHubApi, release: RemoteRelease) -> dict[str, Asset]:
+    manifest = _manifest(api, release)
+    return {asset.name: asset for asset in manifest.assets()} if manifest else {}
+
+
+def _manifest(api: GitHubApi, release: RemoteRelease) -> Manifest | None:
     for remote in release.assets:
         if remote.name == MANIFEST and not remote.is_stub:
             # Another tool's release may have a file of this name.
             with suppress(ValidationError):
-                manifest = Manifest.model_validate_json(api.content(remote))
-                return {asset.name: asset for asset in manifest.assets()}
-    return {}
+                return Manifest.model_validate_json(api.content(remote))
+    return None
 
 
 def _packages(

@@ -178,6 +178,7 @@ def test_pip_installs_from_the_index_of_github_assets(demo, github, crossdock, t
         demo.build()
         crossdock("publish", "--github")
     assert "lists 4 files" in crossdock("pages", tmp_path / "pages")
+    assert "/releases/download/b3/demo-0.1.3-" in (tmp_path / "pages/index.html").read_text()
     page = (tmp_path / "pages/simple/demo/index.html").read_text()
     assert page.count('data-requires-python="&gt;=3.10"') == 2
     assert f"#sha256={foreign.hashes()['demo-0.0.1.tar.gz']}" in page
