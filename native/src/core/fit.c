@@ -182,20 +182,20 @@ static line refit(const groups *g, floats scale, floats offset) {
     return fit;
 }
 
+/* Trial lines put the extreme values a little inside or outside the extreme codes. */
 static line search_line(const groups *g) {
-    /* How many code steps more or fewer than are available the extremes are spread over. */
-    static const float stretches[] = {0, -0.9f, -0.6f, -0.3f, 0.3f, 0.6f, 0.9f};
-    const floats farthest = choose(-g->low > g->high, g->low, g->high);
     line best = {splat(0), splat(0), splat(__builtin_inff())};
-    for (size_t i = 0; i < EQ_COUNT(stretches); i++) {
-        if (g->has_offset) {
-            const floats scale = (g->high - g->low) / (g->codes.high + stretches[i]);
-            keep_better(&best, refit(g, scale, g->low - scale * (stretches[i] * -0.5f)));
-        } else {
-            keep_better(&best, refit(g, farthest / (g->codes.low - stretches[i]), splat(0)));
-            keep_better(&best,
-                        refit(g, farthest / (g->codes.low + 1 - stretches[i] * 0.5f), splat(0)));
-        }
+    if (g->has_offset) {
+        for (int i = -1; i <= 2; i++)
+            for (int j = -2; j <= 2; j++) {
+                const float below = 0.25f * (float)i, above = 0.25f * (float)j;
+                const floats scale = (g->high - g->low) / (g->codes.high + below + above);
+                keep_better(&best, refit(g, scale, g->low + scale * below));
+            }
+    } else {
+        const floats farthest = choose(-g->low > g->high, g->low, g->high);
+        for (int i = -5; i <= 3; i++)
+            keep_better(&best, refit(g, farthest / (g->codes.low - 0.3f * (float)i), splat(0)));
     }
     keep_better(&best, refit(g, best.scale, best.offset));
     return best;

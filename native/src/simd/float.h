@@ -7,6 +7,8 @@ enum {
     /* Columns summed before they join the total. Short runs keep rounding errors small, and the
      * weights in the first-level cache. */
     FLOAT_RUN = 64,
+    /* A lone row is summed in this many interleaved chains, so no addition waits for the last. */
+    FLOAT_CHAINS = 4,
 };
 
 EQ_INLINE vfloat load_weights(const eq_format *f, eq_panel panel, size_t col, int vector) {
@@ -43,11 +45,40 @@ EQ_INLINE void add_run(const eq_format *f, const eq_product *p, size_t start, si
     }
 }
 
+/* add_run for a lone row, over a multiple of FLOAT_CHAINS columns. */
+EQ_INLINE void add_chained_run(const eq_format *f, const eq_product *p, size_t start, size_t end,
+                               int first, vfloat *totals) {
+    vfloat sums[FLOAT_CHAINS][FLOAT_VECTORS];
+    EQ_UNROLL
+    for (int i = 0; i < FLOAT_CHAINS * FLOAT_VECTORS; i++)
+        sums[i / FLOAT_VECTORS][i % FLOAT_VECTORS] = vfloat_splat(0);
+    for (size_t col = start; col < end; col += FLOAT_CHAINS) {
+        EQ_UNROLL
+        for (int i = 0; i < FLOAT_CHAINS * FLOAT_VECTORS; i++) {
+            const int c = i / FLOAT_VECTORS, v = i % FLOAT_VECTORS;
+            sums[c][v] =
+                vfloat_add_product(sums[c][v], load_weights(f, p->panel, col + c, first + v),
+                                   vfloat_splat(p->args.x[col + c]));
+        }
+    }
+    EQ_UNROLL
+    for (int v = 0; v < FLOAT_VECTORS; v++) {
+        const vfloat sum =
+            vfloat_add(vfloat_add(sums[0][v], sums[1][v]), vfloat_add(sums[2][v], sums[3][v]));
+        totals[first + v] = vfloat_add(totals[first + v], sum);
+    }
+}
+
 EQ_INLINE void multiply_float(const eq_format *f, const eq_product *p) {
     const size_t rows = p->args.rows, cols = p->panel.cols;
+    const size_t chained = rows == 1 ? cols - cols % FLOAT_CHAINS : 0;
     vfloat totals[EQ_BATCH * ROW_VECTORS];
     __builtin_memset(totals, 0, rows * EQ_PANEL * sizeof(float));
-    for (size_t start = 0; start < cols; start += FLOAT_RUN) {
+    for (size_t start = 0; start < chained; start += FLOAT_CHAINS * FLOAT_RUN)
+        for (int v = 0; v < ROW_VECTORS; v += FLOAT_VECTORS)
+            add_chained_run(f, p, start, eq_min(start + FLOAT_CHAINS * FLOAT_RUN, chained), v,
+                            totals);
+    for (size_t start = chained; start < cols; start += FLOAT_RUN) {
         const size_t end = eq_min(start + FLOAT_RUN, cols);
         for (int v = 0; v < ROW_VECTORS; v += FLOAT_VECTORS) {
             size_t row = 0;
