@@ -1,5 +1,6 @@
 """NumPy arrays as the C library wants them."""
 
+import math
 from collections.abc import Callable
 from ctypes import addressof, c_char
 from typing import Any
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float32]
 FLOAT32 = np.dtype(np.float32)
+_HUGE_PAGE = 2 << 20
 
 _view: Callable[[Any], Any] = (c_char * 0).from_buffer
 
@@ -19,6 +21,18 @@ def address(array: NDArray[Any]) -> int:
         return addressof(_view(array))  # several times faster than .ctypes
     except TypeError:  # read-only or not contiguous
         return array.ctypes.data
+
+
+def empty_floats(shape: tuple[int, ...]) -> Floats:
+    """Like np.empty, but a large array starts on a huge page.
+
+    Most of the time that filling it takes is page faults, and its two ends would need hundreds.
+    """
+    size = math.prod(shape) * FLOAT32.itemsize
+    if size < 8 * _HUGE_PAGE:
+        return np.empty(shape, FLOAT32)
+    memory = np.empty(size + _HUGE_PAGE, np.uint8)
+    return np.ndarray(shape, FLOAT32, memory, -address(memory) % _HUGE_PAGE)
 
 
 def as_floats(name: str, values: ArrayLike) -> Floats:

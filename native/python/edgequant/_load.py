@@ -13,6 +13,8 @@ from ._tensor import Tensor
 if TYPE_CHECKING:
     import gguf
 
+_MAX_ITEMS = 1 << 22  # in a metadata list; the largest vocabularies have an eighth of that
+
 
 class GGUFFile(Mapping[str, Tensor]):
     """The tensors of a mapped GGUF file, by name. Each is read when it is first asked for."""
@@ -98,6 +100,13 @@ def load(path: str | os.PathLike[str]) -> GGUFFile:
                 raise ValueError(f"it is cut off: it has {len(self.data)} bytes and needs {end}")
             # A plain view is also several times cheaper than a slice of a memmap.
             return np.ndarray(int(count), kind, self.data, int(offset))
+
+        def _get_field_parts(self, orig_offs: int, raw_type: int) -> Any:
+            if int(raw_type) == gguf.GGUFValueType.ARRAY:
+                items = int(self._get(orig_offs + 4, np.uint64)[0])
+                if items > _MAX_ITEMS:
+                    raise ValueError(f"a list has {items} items; the limit is {_MAX_ITEMS}")
+            return super()._get_field_parts(orig_offs, int(raw_type))
 
     name = os.fsdecode(path)
     try:

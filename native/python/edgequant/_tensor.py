@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import Floats, address, as_floats
+from ._arrays import Floats, address, as_floats, empty_floats
 from ._library import declare, declare_checked, thread_count
 from ._runtime import TYPE_NUMBERS, format_name
 
@@ -79,7 +79,7 @@ class Tensor:
 
     def dequantize(self, *, threads: int | None = None) -> Floats:
         """The weights as a new float32 array."""
-        values = np.empty(self._shape, np.float32)
+        values = empty_floats(self._shape)
         _dequantize(self._handle, 0, self._shape[0], address(values), thread_count(threads))
         return values
 

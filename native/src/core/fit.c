@@ -194,8 +194,8 @@ static line search_line(const groups *g) {
             }
     } else {
         const floats farthest = choose(-g->low > g->high, g->low, g->high);
-        for (int i = -5; i <= 3; i++)
-            keep_better(&best, refit(g, farthest / (g->codes.low - 0.3f * (float)i), splat(0)));
+        for (int i = -8; i <= 5; i++)
+            keep_better(&best, refit(g, farthest / (g->codes.low - 0.2f * (float)i), splat(0)));
     }
     keep_better(&best, refit(g, best.scale, best.offset));
     return best;

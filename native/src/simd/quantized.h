@@ -101,7 +101,7 @@ EQ_INLINE void accumulate(const eq_format *f, const tile *tiles, const eq_activa
 
 /* Panels follow one another in memory, so this also runs ahead into the next. */
 EQ_INLINE void prefetch_ahead(const eq_format *f, eq_step step) {
-    enum { CODE_BYTES_AHEAD = 4096, HEADER_BYTES_AHEAD = 1024 };
+    enum { CODE_BYTES_AHEAD = 8192, HEADER_BYTES_AHEAD = 2048 };
     const size_t header_share = eq_header_bytes(f) / (f->block / EQ_STEP);
     const uintptr_t header = (uintptr_t)step.header + step.group / eq_step_groups(f) * header_share;
     EQ_UNROLL
