@@ -1,0 +1,121 @@
+import os
+import struct
+
+import building
+import gguf
+import numpy as np
+import pytest
+from samples import kind, normal, tensor
+
+import edgequant
+
+
+def write_model(file, **options):
+    writer = gguf.GGUFWriter(file, "llama", **options)
+    writer.add_token_list(["a", "é"])
+    writer.add_tensor("norm", normal(8))
+    writer.add_tensor("experts", normal(2, 3, 8).astype(np.float16))
+    writer.add_tensor("exotic", np.zeros((1, 18), np.uint8), raw_dtype=kind("IQ4_NL"))
+    for format in edgequant.FORMATS:
+        blocks = tensor(format, 2, 256).blocks()
+        writer.add_tensor(format, blocks, raw_dtype=kind(format))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return file
+
+
+@pytest.fixture
+def file(tmp_path):
+    return write_model(tmp_path / "modèle.gguf")
+
+
+def test_every_format_loads(file):
+    model = edgequant.load(file)
+    for format in edgequant.FORMATS:
+        assert model[format].format == format
+        assert np.array_equal(model[format].dequantize(), tensor(format, 2, 256).dequantize())
+    assert model["Q4_K"] is model["Q4_K"]
+
+
+def test_other_ranks_become_matrices(file):
+    model = edgequant.load(str(file))
+    assert np.array_equal(model["norm"].dequantize(), normal(1, 8))
+    assert np.array_equal(model["experts"].dequantize(), normal(6, 8).astype(np.float16))
+
+
+def test_names_and_metadata(file):
+    model = edgequant.load(file)
+    assert list(model) == ["norm", "experts", "exotic", *edgequant.FORMATS]
+    assert model.metadata["general.architecture"] == "llama"
+    assert model.metadata["tokenizer.ggml.tokens"] == ["a", "é"]
+    with pytest.raises(KeyError, match="has no tensor named 'nrom'"):
+        model["nrom"]
+
+
+def test_an_unsupported_format_fails_only_when_it_is_read(file):
+    model = edgequant.load(file)
+    assert "exotic" in model
+    with pytest.raises(ValueError, match="exotic has the format IQ4_NL"):
+        model["exotic"]
+
+
+def test_a_file_cut_anywhere_is_refused(file):
+    end = max(entry.data_offset + entry.n_bytes for entry in gguf.GGUFReader(file).tensors)
+    for size in [end - 1, *range(end - 2, 900, -211), *range(900, -1, -7), 0]:
+        os.truncate(file, size)
+        with pytest.raises(ValueError, match=r"not a valid GGUF file: .*(cut off|empty)"):
+            edgequant.load(file)
+
+
+def test_a_file_cut_after_loading_keeps_what_was_read(file):
+    model = edgequant.load(file)
+    norm = model["norm"]
+    os.truncate(file, 0)
+    assert np.array_equal(norm.dequantize(), normal(1, 8))
+    with pytest.raises(ValueError, match="cut off after it was opened"):
+        model["Q8_0"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_damaged_header_gives_a_value_error_or_a_model(file):
+    original, refused = file.read_bytes(), 0
+    for at in range(400):
+        file.write_bytes(original[:at] + b"\xff" + original[at + 1 :])
+        try:
+            model = edgequant.load(file)
+            for name in ("norm", "experts", "Q2_K"):
+                model[name].dequantize()
+        except ValueError:
+            refused += 1
+    assert refused > 300
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        (struct.pack("<IQ", 0, 2**40), "the limit is"),
+        (struct.pack("<IQ", 9, 1) * 5000, "recursion"),
+    ],
+    ids=["long", "deep"],
+)
+def test_an_absurd_list_is_refused(tmp_path, value, message):
+    file = tmp_path / "list.gguf"
+    file.write_bytes(b"GGUF" + struct.pack("<IQQQcI", 3, 0, 1, 1, b"k", 9) + value)
+    with pytest.raises(ValueError, match=message):
+        edgequant.load(file)
+
+
+def test_other_files_are_refused(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        edgequant.load(tmp_path / "missing.gguf")
+    with pytest.raises(ValueError, match="not a valid GGUF file: GGUF magic"):
+        edgequant.load(__file__)
+    with pytest.raises(ValueError, match="big-endian"):
+        edgequant.load(write_model(tmp_path / "big.gguf", endianess=gguf.GGUFEndian.BIG))
+
+
+def test_a_missing_extra_is_named():
+    script = "import sys, edgequant; sys.modules['gguf'] = None; edgequant.load('m.gguf')"
+    assert "pip install gguf" in building.python("-c", script, code=1).stderr
