@@ -1,0 +1,1 @@
+"""The whole matrix of this repository: cold, uncached, unchanged and after one edit."""

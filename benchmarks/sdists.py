@@ -1,0 +1,54 @@
+"""The published sdists that the matrices in examples/ are written for."""
+
+import argparse
+import re
+import shutil
+from pathlib import Path
+
+from unearth import PackageFinder
+
+from crossdock import cli
+from crossdock.cache import store
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+_PINNED = re.compile(r"For the sdist (\S+==\S+)\.$", re.MULTILINE)
+
+
+def requirements() -> dict[str, str]:
+    """Each example's folder name, and the sdist that its matrix names."""
+    matrices = sorted(EXAMPLES.glob("*/matrix.yaml"))
+    return {m.parent.name: found[1] for m in matrices if (found := _PINNED.search(m.read_text()))}
+
+
+def unpack(example: str, folder: Path) -> Path:
+    """Put the untouched sdist in `folder`, with the example's matrix next to it."""
+    requirement = requirements()[example]
+
+    def download(entry: Path) -> None:
+        finder = PackageFinder(no_binary=[":all:"], ignore_compatibility=True)
+        if not (package := finder.find_best_match(requirement).best):
+            raise SystemExit(f"the index has no sdist for {requirement}")
+        finder.download_and_unpack(package.link, entry / "source")
+
+    cached = store.provide(f"sdist-{requirement.replace('==', '-')}", requirement, download)
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(cached / "source", folder, symlinks=True)
+    shutil.copy(EXAMPLES / example / "matrix.yaml", folder)
+    return folder
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Release each sdist in build/examples/.")
+    parser.add_argument("--examples", nargs="+", choices=requirements(), default=requirements())
+    options, for_release = parser.parse_known_args()
+    failed = []
+    for name in options.examples:
+        folder = unpack(name, EXAMPLES.parent / "build/examples" / name)
+        if cli.invoke(["release", "--matrix", str(folder / "matrix.yaml"), *for_release]):
+            failed.append(name)
+    if failed:
+        raise SystemExit(f"failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Foreign wheels from crossdock and from cibuildwheel, side by side."""
