@@ -5,6 +5,7 @@
 #     "auditwheel>=6.8,<7",
 #     "build>=1.3",
 #     "cmake==4.5.2",
+#     "cyclonedx-python-lib>=11,<12",
 #     "filelock>=3.16",
 #     "github3.py>=4.0.1,<5",
 #     "jinja2>=3.1.6",
@@ -72,3 +73,17 @@ def tests(session: nox.Session) -> None:
     """Run every test. Arguments after `--` go to pytest."""
     _install(session, "test")
     session.run("pytest", "--numprocesses=auto", "--dist=loadfile", *session.posargs)
+
+
+@nox.session(default=False)
+def containers(session: nox.Session) -> None:
+    """Test the cibuildwheel builder. It needs podman and runc."""
+    _install(session, "test")
+    session.run("pytest", "-m", "containers", "tests/integration/test_cibuildwheel.py")
+
+
+@nox.session(default=False)
+def examples(session: nox.Session) -> None:
+    """Release published sdists, unpatched, with the matrices in examples/. Slow."""
+    _install(session, "bench")
+    session.run("python", "-m", "benchmarks.sdists", *session.posargs)

@@ -5,7 +5,7 @@ import os
 import shlex
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,6 +13,18 @@ from pathlib import Path
 def sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def found_in(path: Path, needles: Collection[bytes]) -> set[bytes]:
+    """Those of `needles` that the file holds. It is read in pieces, however large it is."""
+    found: set[bytes] = set()
+    overlap, tail = max(map(len, needles), default=0), b""
+    with path.open("rb") as stream:
+        while piece := stream.read(1 << 20):
+            piece = tail + piece
+            found.update(needle for needle in needles if needle in piece)
+            tail = piece[len(piece) - overlap :] if len(piece) > overlap else piece
+    return found
 
 
 def walk(root: Path) -> list[Path]:

@@ -15,7 +15,7 @@ CHECKSUMS = "SHA256SUMS"
 NOTES = "NOTES.md"
 
 Verified = Literal["not-run", "simulated", "emulated", "native"]
-AssetKind = Literal["wheel", "archive", "sdist"]
+AssetKind = Literal["wheel", "archive", "sdist", "sbom"]
 # build: bN on the main branch; version: vX.Y.Z; branch: anything else.
 TagKind = Literal["build", "version", "branch"]
 
@@ -40,6 +40,7 @@ class Asset(Record):
     verified: Verified | None = None  # None for source, which has nothing to run
     requires_python: str | None = None
     baseline: str | None = None  # the oldest CPU model, where that is newer than the platform's
+    runtimes: tuple[str, ...] = ()  # libraries linked into it or bundled with it
     label: str | None = None  # set for a companion, which unpacks over its row's own archive
 
     @classmethod
@@ -49,7 +50,7 @@ class Asset(Record):
             kind=kind,
             sha256=files.sha256(path),
             size=path.stat().st_size,
-            verified=None if kind == "sdist" else "not-run",
+            verified=None if kind in ("sdist", "sbom") else "not-run",
             requires_python=requires_python,
         )
 
@@ -148,12 +149,15 @@ class Manifest(Record):
     notes_template: str | None = None  # from the project's folder
     groups: tuple[Group, ...]
     targets: dict[str, TargetResult]
+    sbom: Asset | None = None
 
     def assets(self) -> Iterator[Asset]:
-        """The files of every row that has not failed."""
+        """The files of every row that has not failed, and their bill of materials."""
         for target in self.targets.values():
             if target.status == "built":
                 yield from target.files
+        if self.sbom:
+            yield self.sbom
 
     def checksums(self) -> str:
         """The text of SHA256SUMS."""

@@ -30,7 +30,7 @@ def merge(plan: Plan, paths: Sequence[Path]) -> tuple[Path, Manifest]:
     rows = {name: _joined(list(row.values())) for name, row in copies.items()}
     whole = whole.model_copy(update={"targets": whole.targets | rows})
     sources = {name: next(iter(row)) for name, row in copies.items()}
-    output.write_release(plan.out / plan.tag, plan.root, whole, sources)
+    whole = output.write_release(plan.out / plan.tag, plan.root, whole, sources)
     return plan.out / plan.tag, whole
 
 

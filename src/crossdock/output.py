@@ -10,10 +10,11 @@ from crossdock import files
 from crossdock.cache import store
 from crossdock.cache.keys import short_digest
 from crossdock.errors import InputError
-from crossdock.manifest import CHECKSUMS, MANIFEST, NOTES, Manifest, TargetResult
+from crossdock.manifest import CHECKSUMS, MANIFEST, NOTES, Asset, Manifest, TargetResult
 from crossdock.render.index import write_local_index
 from crossdock.render.notes import render_notes
 from crossdock.render.page import write_page
+from crossdock.render.sbom import sbom_text
 
 # A run that would make the tag's release worse is written next to it, under this suffix.
 PARTIAL = ".partial"
@@ -52,7 +53,8 @@ def add_results(
         manifest = empty.model_copy(update={"targets": targets})
         main, partial = out / empty.tag, out / f"{empty.tag}{PARTIAL}"
         folder = partial if _would_lose(_readable(main), manifest) else main
-        _write(folder, root, manifest, {name: source for name, (_, source) in rows.items()})
+        sources = {name: source for name, (_, source) in rows.items()}
+        manifest = _write(folder, root, manifest, sources)
         if folder == main:
             shutil.rmtree(partial, ignore_errors=True)
         return folder, manifest
@@ -60,10 +62,10 @@ def add_results(
 
 def write_release(
     folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, Path]
-) -> None:
+) -> Manifest:
     """Put a release in place of whatever `folder` holds. `sources` has each row's files."""
     with _held(folder.parent):
-        _write(folder, root, manifest, sources)
+        return _write(folder, root, manifest, sources)
 
 
 def is_intact(target: TargetResult, folder: Path) -> bool:
@@ -83,7 +85,7 @@ def _held(out: Path) -> Iterator[None]:
         yield
 
 
-def _write(folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, Path]) -> None:
+def _write(folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, Path]) -> Manifest:
     out = folder.parent
     if folder.exists() and not (folder / MANIFEST).is_file() and any(folder.iterdir()):
         raise InputError(f"{folder} holds files but no {MANIFEST}; move it or give another --out")
@@ -92,6 +94,9 @@ def _write(folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, P
         for name, target in manifest.targets.items():
             for asset in target.files:
                 files.link_or_copy(sources[name] / asset.name, new / asset.name)
+        sbom = new / f"{manifest.name}-{manifest.tag}.cdx.json"
+        sbom.write_text(sbom_text(manifest), encoding="utf-8")
+        manifest = manifest.model_copy(update={"sbom": Asset.describe(sbom, "sbom")})
         (new / CHECKSUMS).write_text(manifest.checksums())
         (new / NOTES).write_text(render_notes(manifest, root), encoding="utf-8")
         (new / MANIFEST).write_text(manifest.to_json(), encoding="utf-8")
@@ -101,6 +106,7 @@ def _write(folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, P
     write_local_index(out, _indexed(out, folder))
     if folder.suffix != PARTIAL:
         write_page(out, manifest, f"{quote(folder.name)}/")
+    return manifest
 
 
 def _swap(new: Path, folder: Path) -> None:

@@ -88,5 +88,6 @@ def smoke(plan: Plan, only: Collection[str] | None = None) -> Outcome:
         # A row that could not even start, for want of a tool, keeps its earlier record.
         checked = {name: row.result for name, row in finished.items() if row.result.files}
         manifest = manifest.model_copy(update={"targets": manifest.targets | checked})
-        output.write_release(folder, plan.root, manifest, dict.fromkeys(manifest.targets, folder))
+        sources = dict.fromkeys(manifest.targets, folder)
+        manifest = output.write_release(folder, plan.root, manifest, sources)
     return Outcome(folder, manifest, finished)

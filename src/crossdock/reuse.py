@@ -31,8 +31,9 @@ def build(plan: Plan, row: RowPlan, workspace: Workspace, use_cache: bool) -> Ta
         "programs": [f.stat().st_mtime_ns for f in map(Path, os.get_exec_path()) if f.is_dir()],
     }
     work = partial(build_row, plan, row, workspace, fresh=not use_cache)
-    reuse = use_cache and _has_known_inputs(row)
-    return remembered("build", inputs, work, reuse=reuse, products=workspace.products(row.id))
+    if not _has_known_inputs(row):
+        return work()
+    return remembered("build", inputs, work, reuse=use_cache, products=workspace.products(row.id))
 
 
 def smoke(row: RowPlan, built: TargetResult, workspace: Workspace, use_cache: bool) -> TargetResult:

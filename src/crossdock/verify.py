@@ -12,7 +12,7 @@ def verify(folder: Path) -> Manifest:
     """Fail unless `folder` holds the manifest's files, unchanged, and no others."""
     manifest = Manifest.load(folder)
     known = {asset.name for target in manifest.targets.values() for asset in target.files}
-    known |= {CHECKSUMS, MANIFEST, NOTES}
+    known |= {CHECKSUMS, MANIFEST, NOTES, *(asset.name for asset in manifest.assets())}
     strays = sorted(path.name for path in folder.glob("[!.]*") if path.name not in known)
     problems = [*differences(folder, manifest), *(f"{n} is not in the manifest" for n in strays)]
     if problems:

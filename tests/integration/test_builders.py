@@ -1,7 +1,10 @@
 """Plain CMake, the machine's own compiler, and a row's own commands."""
 
+import json
 import tarfile
 
+from cyclonedx.schema import SchemaVersion
+from cyclonedx.validation.json import JsonStrictValidator
 from tests.support.projects import Project, shell
 
 from crossdock.toolchains import python_env
@@ -20,6 +23,11 @@ def test_cxx_objects_and_exceptions_cross_between_a_program_and_its_library(tmp_
     assert project.manifest("b2")["targets"]["linux-riscv64"]["verified"] == "not-run"
     archive = project.root / "dist/b2/shapes-b2-bin-linux-riscv64.tar.gz"
     assert members(archive) == ["LICENSE", "bin/shapes", "lib/libc++_shared.so", "lib/libshape.so"]
+    sbom = (archive.parent / "shapes-b2.cdx.json").read_text()
+    assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(sbom) is None
+    needs = {entry["ref"]: entry.get("dependsOn") for entry in json.loads(sbom)["dependencies"]}
+    runtimes = {name.partition("@zig-")[0] for name in needs[archive.name]}
+    assert runtimes == {"compiler-rt", "glibc", "libc++", "libc++abi", "libunwind"}
     shell("tar", "xf", archive, cwd=tmp_path)
     printed = project.crossdock("run", "--cpu", "rv64gc", tmp_path / "shapes-b2/bin/shapes")
     assert printed == "a square of area 2.25\ntoo far, no blob, no name\n"
@@ -32,6 +40,8 @@ def test_init_overwrites_nothing(tmp_path):
     project = Project.create(tmp_path / "shapes", "shapes")
     project.write("noxfile.py", "mine")
     assert "kept noxfile.py" in project.crossdock("init", "--from", "git+https://example.org/c@1a")
+    workflow = project.root / ".github/workflows/release.yml"
+    assert "crossdock @ git+https://example.org/c@1a" in workflow.read_text()
     project.write("matrix.yaml", "edited")
     assert "wrote" not in project.crossdock("init")
     assert [(project.root / n).read_text() for n in ("noxfile.py", "matrix.yaml")] == [

@@ -60,7 +60,7 @@ def test_the_sound_row_finishes_and_alone_is_offered(released):
     project, _ = released
     assert project.manifest("b2")["targets"]["sound"]["status"] == "built"
     assert [path.name for path in (project.root / "dist/simple").glob("*/")] == ["summer"]
-    assert len((project.root / "dist/b2/SHA256SUMS").read_text().splitlines()) == 2
+    assert len((project.root / "dist/b2/SHA256SUMS").read_text().splitlines()) == 3
 
 
 @pytest.mark.parametrize(

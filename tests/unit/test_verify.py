@@ -5,7 +5,7 @@ def test_every_difference_is_named(tmp_path, capsys):
     folder, crossdock = Demo.create(tmp_path / "demo").build(), runner(capsys)
     sums = folder / "SHA256SUMS"
     sums.write_text(sums.read_text(), encoding="utf-8-sig", newline="\r\n")
-    assert "all 3 files match" in crossdock("verify", folder)
+    assert "all 4 files match" in crossdock("verify", folder)
     (folder / "demo-b2-bin.tar.gz").write_text("PROGRAM")
     (folder / "demo-0.1.2.tar.gz").rename(folder / "other.tar.gz")
     sums.write_text("")

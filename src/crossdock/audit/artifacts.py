@@ -12,6 +12,7 @@ from crossdock.assets.licence import is_licence
 from crossdock.audit import python_tags
 from crossdock.audit import tree as any_tree
 from crossdock.audit.binary import Binary, binaries_in
+from crossdock.audit.runtimes import runtimes_in
 from crossdock.errors import AuditError
 from crossdock.manifest import Asset, AssetKind
 from crossdock.plan import RowPlan
@@ -32,6 +33,7 @@ def audit(
     An archive is audited as users will have it, with its `companions` unpacked over it.
     """
     requires_python = None
+    facts: dict[str, object] = {}
     with files.scratch_folder() as scratch:
         tree = wheel.unpack(path, scratch) if kind == "wheel" else archive.unpack(path, scratch)
         for companion in companions:
@@ -43,6 +45,7 @@ def audit(
         else:
             binaries = binaries_in(tree)
             found = list(any_tree.findings(tree, binaries, plan, build_paths))
+            facts = {"baseline": plan.row.baseline, "runtimes": runtimes_in(binaries, plan)}
         if kind == "wheel":
             metadata = wheel.headers(wheel.dist_info(tree) / "METADATA")
             found[:0] = _wheel_findings(path.name, tree, binaries, plan)
@@ -50,11 +53,9 @@ def audit(
     if found:
         more = [f"and {len(found) - _MOST_SHOWN} more"] if len(found) > _MOST_SHOWN else []
         raise AuditError("\n".join([f"{path.name} fails the audit:", *found[:_MOST_SHOWN], *more]))
-    asset = Asset.describe(path, kind, requires_python)
-    if kind != "sdist":
-        asset = asset.model_copy(update={"baseline": plan.row.baseline})
-    nothing_to_run = kind == "archive" and plan.platform is ANY
-    return asset.model_copy(update={"verified": None}) if nothing_to_run else asset
+    if kind == "archive" and plan.platform is ANY:
+        facts["verified"] = None  # there is nothing to run
+    return Asset.describe(path, kind, requires_python).model_copy(update=facts)
 
 
 def _sdist_findings(name: str, tree: Path, version: str) -> Iterator[str]:

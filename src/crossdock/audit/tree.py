@@ -1,6 +1,5 @@
 """Checks on any unpacked artifact: links, modes, licence, build paths, and each binary."""
 
-import mmap
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -51,11 +50,11 @@ def _finding(path: Path, tree: Path, is_program: bool, build_paths: Sequence[Pat
         return None if path.exists() else f"is a broken symlink: {target} is not in the artifact"
     if not path.is_file() or not path.stat().st_size:
         return None
-    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as data:
-        is_command = path.parent.name == "bin" and data[:2] == b"#!"
-        if (is_program or is_command) and not path.stat().st_mode & 0o100:
-            return "is a program without its executable bit; install it as TARGETS or PROGRAMS"
-        for folder in build_paths:
-            if data.find(os.fsencode(folder)) >= 0:
-                return f"holds the build path {folder}, which means nothing on a user's machine"
+    with path.open("rb") as stream:
+        is_command = path.parent.name == "bin" and stream.read(2) == b"#!"
+    if (is_program or is_command) and not path.stat().st_mode & 0o100:
+        return "is a program without its executable bit; install it as TARGETS or PROGRAMS"
+    if found := files.found_in(path, [os.fsencode(folder) for folder in build_paths]):
+        folder = os.fsdecode(min(found))
+        return f"holds the build path {folder}, which means nothing on a user's machine"
     return None

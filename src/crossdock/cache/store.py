@@ -68,7 +68,8 @@ def put(path: Path, fill: Callable[[Path], object]) -> None:
     try:
         unfinished.chmod(0o755)
         fill(unfinished)
-        (unfinished / _STAMP).write_text(os.urandom(8).hex())
+        # Replaced, not written through: an entry made of links may have one to another's stamp.
+        files.write_atomically(unfinished / _STAMP, os.urandom(8).hex())
         remove(path)
         unfinished.rename(path)
     finally:

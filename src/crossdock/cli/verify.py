@@ -3,9 +3,15 @@ from typing import Annotated
 
 import typer
 
+from crossdock.cli import options
+
 
 def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A release, such as dist/b42.")],
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Build it again from this checkout, and compare.")
+    ] = False,
+    matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Check a release's files against its manifest."""
     from crossdock.verify import verify
@@ -15,3 +21,8 @@ def command(
     for name, target in manifest.targets.items():
         if target.status in ("failed", "skipped"):
             print(f"The release is not complete: {name} is recorded as {target.status}.")
+    if rebuild:
+        from crossdock.rebuild import rebuild as build_and_compare
+
+        build_and_compare(folder, manifest, matrix)
+        print("Built again from nothing, every file has the same bytes.")

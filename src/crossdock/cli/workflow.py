@@ -12,15 +12,9 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Generate .github/workflows/release.yml from the matrix."""
-    from crossdock.matrix.loading import read_entries
-    from crossdock.matrix.problems import Problems
     from crossdock.render.workflow import Workflow
 
-    problems = Problems(matrix)
-    settings, _ = read_entries(matrix, problems)
-    if problems.found or not settings:
-        raise problems.error()
-    workflow = Workflow.generate(settings, matrix)
+    workflow = Workflow.for_matrix(matrix)
     if check:
         workflow.check()
     else:

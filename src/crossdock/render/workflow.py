@@ -9,7 +9,9 @@ from typing import Self
 
 from crossdock import files
 from crossdock.errors import CrossdockError, InputError
+from crossdock.matrix.loading import read_entries
 from crossdock.matrix.model import Ci, Matrix
+from crossdock.matrix.problems import Problems
 from crossdock.render import templating
 
 ACTIONS = {
@@ -35,6 +37,14 @@ def workflow_path(root: Path) -> Path:
 class Workflow:
     path: Path
     text: str
+
+    @classmethod
+    def for_matrix(cls, path: Path) -> Self:
+        problems = Problems(path)
+        matrix, _ = read_entries(path, problems)
+        if problems.found or not matrix:
+            raise problems.error()
+        return cls.generate(matrix, path)
 
     @classmethod
     def generate(cls, matrix: Matrix, matrix_path: Path) -> Self:

@@ -22,7 +22,7 @@ sessions.register("matrix.yaml")
 """
 
 
-def matrix(project: Survey) -> str:
+def matrix(project: Survey, requirement: str) -> str:
     rows = [
         f"      - {{id: linux-{arch}, label: Linux {label}, platform: linux-{arch}}}\n"
         for arch, label in _LINUX_ROWS
@@ -31,6 +31,9 @@ def matrix(project: Survey) -> str:
     text = f"""\
 # `crossdock plan` checks this file, and `crossdock release` builds and runs every row.
 name: {_scalar(project.name)}
+
+ci:  # after a change here, run `crossdock workflow`
+  crossdock: {json.dumps(requirement)}
 
 defaults:
 {textwrap.indent(defaults, "  ")}
@@ -42,7 +45,7 @@ groups:
     targets:
       - id: android-arm64
         label: Android arm64
-#TMP
+        platform: android-arm64
 {textwrap.indent(_android_settings(project), " " * 8)}"""
     if project.is_python:
         text += """

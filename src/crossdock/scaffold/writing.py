@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from crossdock.errors import InputError
+from crossdock.render.workflow import Workflow, workflow_path
 from crossdock.scaffold import starter
 from crossdock.scaffold.origin import own_requirement
 from crossdock.scaffold.survey import survey
@@ -18,7 +19,7 @@ def write_files(root: Path, source: str | None) -> Iterator[str]:
     project = survey(root)
     requirement = f"crossdock @ {source}" if source else own_requirement()
     texts: dict[str, Callable[[], str]] = {
-        "matrix.yaml": lambda: starter.matrix(project),
+        "matrix.yaml": lambda: starter.matrix(project, requirement),
         "noxfile.py": lambda: starter.noxfile(requirement),
     }
     for name, make in texts.items():
@@ -32,6 +33,19 @@ def write_files(root: Path, source: str | None) -> Iterator[str]:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8")
             yield f"wrote {name}"
+    yield _write_workflow(root)
     if "file://" in requirement:
         yield "CI cannot reach this machine's copy of crossdock; --from pins a git or wheel URL."
     yield "Next: commit them, and run `crossdock release`."
+
+
+def _write_workflow(root: Path) -> str:
+    path = workflow_path(root)
+    name = os.path.relpath(path, root)
+    if os.path.lexists(path):
+        return f"kept {name}, which is there already"
+    try:
+        Workflow.for_matrix(root / "matrix.yaml").write()
+    except InputError as error:
+        return f"did not write {name}: {error}\n  then run `crossdock workflow`"
+    return f"wrote {name}"

@@ -1,0 +1,43 @@
+"""The same commit gives the same bytes, and `verify --rebuild` shows it or says where not."""
+
+import json
+
+from tests.support.projects import CROSSDOCK, Project, contents, shell
+
+
+def test_another_folder_cache_umask_and_time_zone_give_the_same_release(project, tmp_path):
+    project.crossdock("build", "--only", "riscv64,sdist")
+    elsewhere = tmp_path / "some other/deeper clone"
+    script = 'umask 077 && git clone "$1" "$2" && cd "$2" && shift 2 && "$@"'
+    env = {"CROSSDOCK_CACHE": str(tmp_path / "an empty cache"), "TZ": "Asia/Tokyo", "USER": "other"}
+    build = (*CROSSDOCK, "build", "--only", "riscv64,sdist")
+    shell("sh", "-c", script, "sh", project.root, elsewhere, *build, env=env)
+    assert (elsewhere / "sum.c").stat().st_mode & 0o777 == 0o600
+    assert contents(elsewhere / "dist/b1") == contents(project.root / "dist/b1")
+    assert "same bytes" in Project(elsewhere).crossdock("verify", "dist/b1", "--rebuild")
+
+
+def test_a_rebuild_names_the_first_member_that_differs(project):
+    project.write(
+        "faults.cmake",
+        "string(RANDOM dice)\nfile(WRITE ${CMAKE_BINARY_DIR}/dice ${dice})\n"
+        "install(FILES ${CMAKE_BINARY_DIR}/dice DESTINATION share COMPONENT archive)\n",
+    )
+    project.commit()
+    project.crossdock("build", "--only", "x64")
+    output = project.crossdock("verify", "dist/b2", "--rebuild", expect=1)
+    assert "x64.tar.gz differs first in the contents of summer-b2/share/dice" in output
+    assert ".whl" not in output
+
+
+def test_a_rebuild_uses_the_recorded_tools_and_source(project):
+    project.crossdock("build", "--only", "sdist")
+    path, manifest = project.root / "dist/b1/manifest.json", project.manifest()
+    tools = manifest["targets"]["sdist"]["tools"]
+    [backend] = [name for name in tools if name.startswith("scikit")]
+    for name, status, cause in ((backend, 1, "==0.0.1"), ("ziglang", 2, "ziglang==0.0.1")):
+        tools[name] = "0.0.1"
+        path.write_text(json.dumps(manifest))
+        assert cause in project.crossdock("verify", "dist/b1", "--rebuild", expect=status)
+    project.commit()
+    assert "checkout of b1" in project.crossdock("verify", "dist/b1", "--rebuild", expect=2)
