@@ -7,7 +7,7 @@ import shutil
 import gguf
 import numpy as np
 import pytest
-from tests.support.projects import FIXTURES, REPOSITORY, Project, shell
+from tests.support.projects import FIXTURES, copy_of_the_repository, shell
 
 from crossdock.assets import archive
 from crossdock.audit.binary import read
@@ -38,15 +38,6 @@ def pkg_config():
     loader = next(root.glob("lib/*-linux-gnu/ld*.so.?"))
     search = f"{loader.parent}:{root}/usr/lib/{loader.parent.name}"
     return [loader, "--library-path", search, root / "usr/bin/pkgconf"]
-
-
-def copy_of_the_repository(root):
-    shutil.copytree(REPOSITORY / "native", root / "native", ignore=shutil.ignore_patterns("build"))
-    shutil.copytree(REPOSITORY / "src/crossdock", root / "src/crossdock")
-    shutil.copytree(REPOSITORY / "packaging", root / "packaging")
-    for name in ("matrix.yaml", "pyproject.toml", ".gitignore"):
-        shutil.copy(REPOSITORY / name, root)
-    return Project(root)
 
 
 @pytest.fixture(scope="module")

@@ -84,3 +84,12 @@ class Project:
 
 def contents(folder):
     return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def copy_of_the_repository(root):
+    shutil.copytree(REPOSITORY / "native", root / "native", ignore=shutil.ignore_patterns("build"))
+    shutil.copytree(REPOSITORY / "src/crossdock", root / "src/crossdock")
+    shutil.copytree(REPOSITORY / "packaging", root / "packaging")
+    for name in ("matrix.yaml", "pyproject.toml", ".gitignore"):
+        shutil.copy(REPOSITORY / name, root)
+    return Project(root)
