@@ -24,10 +24,7 @@ def address(array: NDArray[Any]) -> int:
 
 
 def empty_floats(shape: tuple[int, ...]) -> Floats:
-    """Like np.empty, but a large array starts on a huge page.
-
-    Most of the time that filling it takes is page faults, and its two ends would need hundreds.
-    """
+    """Like np.empty, but a large array starts on a huge page, which saves page faults."""
     size = math.prod(shape) * FLOAT32.itemsize
     if size < 8 * _HUGE_PAGE:
         return np.empty(shape, FLOAT32)

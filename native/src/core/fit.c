@@ -111,11 +111,19 @@ static void write_codes(const eq_format *f, const float *values, float scale, fl
     for (int i = 0; i < count; i++) codes[i] = (uint8_t)wide[i];
 }
 
+static bool leans_negative(const float *values, int count) {
+    float sum = 0;
+    for (int i = 0; i < count; i++) sum += values[i];
+    return sum < 0;
+}
+
 static bool fit_plain(const eq_format *f, const float *values, eq_block *block) {
     const range seen = extremes(values, f->block), codes = code_range(f);
     const float offset = eq_has_offset(f) ? seen.low : 0;
     float scale = eq_has_offset(f) ? (seen.high - seen.low) / codes.high
                                    : farthest_from_zero(seen) / codes.low;
+    if (!eq_has_offset(f) && -seen.low == seen.high && leans_negative(values, f->block))
+        scale = -scale; /* only one of two equal extremes gets an exact code: take the commoner */
     if (codes.low == -codes.high) scale = __builtin_fabsf(scale);
     if (!fits_half(scale) || !fits_half(offset)) return false;
     block->d = scale_to_half(scale);
@@ -194,7 +202,7 @@ static line search_line(const groups *g) {
             }
     } else {
         const floats farthest = choose(-g->low > g->high, g->low, g->high);
-        for (int i = -8; i <= 5; i++)
+        for (int i = -7; i <= 5; i++)
             keep_better(&best, refit(g, farthest / (g->codes.low - 0.2f * (float)i), splat(0)));
     }
     keep_better(&best, refit(g, best.scale, best.offset));

@@ -15,6 +15,16 @@ static size_t filled_panels(const eq_tensor *w) {
     return w->cols ? eq_ceil_div(w->rows, EQ_PANEL) : 0;
 }
 
+/* What a panel of `cols` columns takes in each of the two arrays. */
+static size_t data_bytes(const eq_format *f, size_t cols) {
+    if (eq_is_float(f)) return cols * EQ_PANEL * f->bytes;
+    return cols / EQ_STEP * eq_step_words(f) * sizeof(uint32_t);
+}
+
+static size_t header_bytes(const eq_format *f, size_t cols) {
+    return eq_is_float(f) ? 0 : cols / f->block * eq_header_bytes(f);
+}
+
 typedef struct {
     eq_tensor *w;
     const uint8_t *blocks;
@@ -35,12 +45,8 @@ eq_status eq_tensor_create(eq_type type, const void *blocks, size_t size, size_t
 
     const eq_format *f = eq_format_of(type);
     eq_tensor layout = {.type = type, .rows = rows, .cols = cols};
-    if (eq_is_float(f)) {
-        layout.data_stride = cols * EQ_PANEL * f->bytes;
-    } else {
-        layout.data_stride = cols / EQ_STEP * eq_step_words(f) * sizeof(uint32_t);
-        layout.header_stride = cols / f->block * eq_header_bytes(f);
-    }
+    layout.data_stride = data_bytes(f, cols);
+    layout.header_stride = header_bytes(f, cols);
     const size_t panels = filled_panels(&layout);
     layout.memory = panels * (layout.data_stride + layout.header_stride);
 
@@ -105,12 +111,28 @@ typedef struct {
     float *values;
 } dequantize_job;
 
+/* The same rows from column `first` on, which starts a block. */
+static eq_tensor some_columns(const eq_tensor *w, size_t first, size_t most) {
+    const eq_format *f = eq_format_of(w->type);
+    eq_tensor view = *w;
+    view.cols = eq_min(most, w->cols - first);
+    view.data += data_bytes(f, first);
+    view.headers += header_bytes(f, first);
+    return view;
+}
+
+/* Rows share cache lines, so they take turns on a stretch that fits the first-level cache. */
 static void dequantize_task(void *context, size_t index, int worker) {
+    enum { STRETCH = 2 * EQ_MAX_BLOCK };
     const dequantize_job *job = context;
+    const size_t cols = job->w->cols, end = eq_min((index + 1) * EQ_PANEL, job->rows);
     (void)worker;
-    for (size_t row = index * EQ_PANEL; row < eq_min((index + 1) * EQ_PANEL, job->rows); row++)
-        eq_dequantize_row(job->path, job->w, job->first_row + row,
-                          job->values + row * job->w->cols);
+    for (size_t col = 0; col < cols; col += STRETCH) {
+        const eq_tensor stretch = some_columns(job->w, col, STRETCH);
+        for (size_t row = index * EQ_PANEL; row < end; row++)
+            eq_dequantize_row(job->path, &stretch, job->first_row + row,
+                              job->values + row * cols + col);
+    }
 }
 
 eq_status eq_dequantize(const eq_tensor *w, size_t first_row, size_t rows, float *values,
