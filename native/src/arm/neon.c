@@ -4,9 +4,7 @@
 enum { TILES = 2, ROWS = 1 };
 #include "simd/kernels.h"
 
-EQ_INLINE void arrange_codes(const eq_format *f, vint codes[EQ_QUADS], int rows) {
-    (void)f, (void)codes, (void)rows;
-}
+#include "simd/batch.h"
 
 EQ_INLINE void dot_group(const eq_format *f, const tile *tiles, const eq_activations *a, int rows,
                          int group, vint dots[ROWS][TILES]) {

@@ -11,7 +11,7 @@
 #ifdef __clang__
 #define EQ_UNROLL _Pragma("clang loop unroll(full)")
 #else
-#define EQ_UNROLL _Pragma("GCC unroll 16")
+#define EQ_UNROLL _Pragma("GCC unroll 32")
 #endif
 #define EQ_COUNT(array) (sizeof(array) / sizeof(*(array)))
 

@@ -24,7 +24,7 @@ typedef struct {
     size_t steps, panels, panels_per_task, tasks_per_batch;
 } matmul_job;
 
-/* Neighbouring rows share cache lines, so a task takes several. */
+/* Neighbouring rows share cache lines, so a task takes several, in whole pairs. */
 enum { QUANTIZE_ROWS = 4 };
 
 static void quantize_task(void *context, size_t index, int worker) {
@@ -32,11 +32,12 @@ static void quantize_task(void *context, size_t index, int worker) {
     const size_t end = eq_min((index + 1) * QUANTIZE_ROWS, job->args.rows);
     (void)worker;
     for (size_t row = index * QUANTIZE_ROWS; row < end; row++) {
-        const size_t first = row - row % EQ_BATCH;
+        const size_t first = row - row % EQ_BATCH, batch = eq_min(EQ_BATCH, job->args.rows - first);
+        eq_activations *out = job->activations + first * job->steps + (row - first);
         job->path->quantize_activations(job->format, job->args.x + row * job->args.x_stride,
-                                        job->steps,
-                                        job->activations + first * job->steps + (row - first),
-                                        eq_min(EQ_BATCH, job->args.rows - first));
+                                        job->steps, out, batch);
+        if (row % 2 && job->path->pair_activations)
+            job->path->pair_activations(job->format, out - 1, job->steps, batch);
     }
 }
 

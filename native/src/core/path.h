@@ -37,6 +37,9 @@ typedef struct {
                                  eq_activations *out, size_t stride);
     eq_kernels kernels[EQ_BF16 + 1]; /* by eq_type */
     const eq_offload *offload;
+    /* NULL, or rearranges an even row of a batch and the next, in place, for the path's kernels. */
+    void (*pair_activations)(const eq_format *f, eq_activations *even_row, size_t steps,
+                             size_t stride);
 } eq_path;
 
 /* Ends a path's file, which has defined multiply_quantized, multiply_float and dequantize_row,
@@ -47,7 +50,7 @@ typedef struct {
 /* One more path with the same kernels. */
 #define EQ_DEFINE_OFFLOADING_PATH(symbol, name, needs, quantize_activations, offload)              \
     const eq_path symbol = {                                                                       \
-        name, needs, quantize_activations, {EQ_EACH_FORMAT(EQ_LIST_KERNELS)}, offload}
+        name, needs, quantize_activations, {EQ_EACH_FORMAT(EQ_LIST_KERNELS)}, offload, NULL}
 #define EQ_DEFINE_KERNELS(NAME)                                                                    \
     static void multiply_##NAME(const eq_product *product) {                                       \
         if (eq_is_float(&eq_format_##NAME))                                                        \

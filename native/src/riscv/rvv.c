@@ -30,17 +30,18 @@ typedef struct {
     float scale[2][EQ_PANEL], offset[2][EQ_PANEL];
 } tile;
 
+/* Left alone, the compiler starts all the loads of a step at once and spills them. The empty
+ * statements of assembly in this file hold each load back until it is needed. */
+EQ_INLINE bool word_ends(const eq_format *f, int col) {
+    return (col + 1) % (32 / f->low.bits) == 0;
+}
+
 EQ_INLINE void widen(const eq_format *f, eq_step step, size_t lane, size_t vl, tile *t) {
     EQ_UNROLL
-    for (int quad = 0; quad < EQ_QUADS; quad++) {
-        /* Narrowing shifts take the four columns of a quad apart. */
-        const vint32m4_t quads = __riscv_vreinterpret_i32m4(widen_quad(f, step, quad, lane, vl));
-        EQ_UNROLL
-        for (int i = 0; i < 4; i += 2) {
-            const vint16m2_t pairs = __riscv_vnsra(quads, 8 * (size_t)i, vl);
-            __riscv_vse8(t->codes[4 * quad + i], __riscv_vnsra(pairs, 0, vl), vl);
-            __riscv_vse8(t->codes[4 * quad + i + 1], __riscv_vnsra(pairs, 8, vl), vl);
-        }
+    for (int col = 0; col < EQ_STEP; col++) {
+        const vint8m1_t codes = load_codes(f, step, col, lane, vl);
+        __riscv_vse8(t->codes[col], f->zero ? __riscv_vsub(codes, (int8_t)f->zero, vl) : codes, vl);
+        if (word_ends(f, col)) __asm__ volatile("" : : "r"(t) : "memory");
     }
     EQ_UNROLL
     for (int g = 0; g < eq_step_groups(f); g++) {
@@ -50,9 +51,8 @@ EQ_INLINE void widen(const eq_format *f, eq_step step, size_t lane, size_t vl, t
 }
 
 /* How many products of a code and an activation fit 16 bits. */
-EQ_INLINE int narrow_run(const eq_format *f) {
-    const int bits = eq_code_bits(f), magnitude_bits = eq_has_offset(f) ? bits : bits - 1;
-    return (int)eq_min(f->group, 256u >> magnitude_bits);
+EQ_INLINE int narrow_run(const eq_format *f, bool signed_codes) {
+    return (int)eq_min(f->group, 256u >> (eq_code_bits(f) - signed_codes));
 }
 
 EQ_INLINE void add_group(const eq_format *f, const tile *t, const eq_activations *a, int group,
@@ -68,16 +68,20 @@ EQ_INLINE void add_group(const eq_format *f, const tile *t, const eq_activations
 /* The micro-kernel, for one row or two. */
 EQ_INLINE void accumulate(const eq_format *f, const tile *t, const eq_activations *a, int rows,
                           float *sums, size_t vl) {
-    const int run = narrow_run(f);
+    const int run = narrow_run(f, !eq_has_offset(f));
     for (int g = 0; g < eq_step_groups(f); g++) {
         vint32m4_t dot0 = __riscv_vmv_v_x_i32m4(0, vl), dot1 = dot0;
         for (int col = g * f->group; col < (g + 1) * f->group; col += run) {
-            vint8m1_t codes = __riscv_vle8_v_i8m1(t->codes[col], vl);
+            const int8_t *column = t->codes[col];
+            vint8m1_t codes = __riscv_vle8_v_i8m1(column, vl);
             vint16m2_t narrow0 = __riscv_vwmul(codes, a[0].codes[col], vl);
             vint16m2_t narrow1 = __riscv_vwmul(codes, a[rows - 1].codes[col], vl);
             EQ_UNROLL
             for (int i = 1; i < run; i++) {
-                codes = __riscv_vle8_v_i8m1(t->codes[col + i], vl);
+                column += EQ_PANEL;
+                __asm__ volatile("" : "+r"(column), "+vr"(narrow0) : : "memory");
+                if (rows == 2) __asm__ volatile("" : "+vr"(narrow1));
+                codes = __riscv_vle8_v_i8m1(column, vl);
                 narrow0 = __riscv_vwmacc(narrow0, a[0].codes[col + i], codes, vl);
                 narrow1 = __riscv_vwmacc(narrow1, a[rows - 1].codes[col + i], codes, vl);
             }
@@ -94,7 +98,47 @@ EQ_INLINE size_t lanes_from(const eq_product *p, size_t lane) {
     return eq_min(p->width - lane, __riscv_vsetvlmax_e32m4());
 }
 
-EQ_INLINE void multiply_quantized(const eq_format *f, const eq_product *p) {
+EQ_INLINE vint32m4_t dot_stored(const eq_format *f, eq_step step, int group,
+                                const eq_activations *a, size_t lane, size_t vl) {
+    const int run = narrow_run(f, eq_code_bits(f) == 8);
+    vint32m4_t dot = __riscv_vmv_v_x_i32m4(f->zero ? a->bias[group] : 0, vl);
+    vint16m2_t narrow = __riscv_vundefined_i16m2();
+    EQ_UNROLL
+    for (int i = 0; i < f->group; i++) {
+        const int col = group * f->group + i;
+        const vint8m1_t codes = load_codes(f, step, col, lane, vl);
+        narrow = i % run ? __riscv_vwmacc(narrow, a->codes[col], codes, vl)
+                         : __riscv_vwmul(codes, a->codes[col], vl);
+        if (word_ends(f, col)) __asm__ volatile("" : "+vr"(narrow) : : "memory");
+        if ((i + 1) % run == 0) dot = __riscv_vwadd_wv(dot, narrow, vl);
+    }
+    return dot;
+}
+
+/* A lone row meets each code once, so it skips the tile. */
+EQ_INLINE void multiply_one_row(const eq_format *f, const eq_product *p) {
+    float sums[EQ_PANEL];
+    for (size_t lane = 0; lane < p->width; lane += lanes_from(p, lane)) {
+        const size_t vl = lanes_from(p, lane);
+        vfloat32m4_t sum = __riscv_vfmv_v_f_f32m4(0, vl);
+        for (size_t s = 0; s < p->panel.cols / EQ_STEP; s++) {
+            const eq_step step = eq_step_of(f, p->panel, s);
+            const eq_activations *a = p->activations + s;
+            EQ_UNROLL
+            for (int g = 0; g < eq_step_groups(f); g++) {
+                const vfloat32m4_t dot = __riscv_vfcvt_f(dot_stored(f, step, g, a, lane, vl), vl);
+                sum = __riscv_vfmacc(sum, a->scale,
+                                     __riscv_vfmul(dot, load_scales(f, step, g, lane, vl), vl), vl);
+                if (eq_has_offset(f))
+                    sum = __riscv_vfmacc(sum, a->sum[g], load_offsets(f, step, g, lane, vl), vl);
+            }
+        }
+        __riscv_vse32(sums + lane, sum, vl);
+    }
+    eq_store_sums(p, 0, sums);
+}
+
+EQ_INLINE void multiply_rows(const eq_format *f, const eq_product *p) {
     const size_t rows = p->args.rows;
     float sums[EQ_BATCH][EQ_PANEL];
     __builtin_memset(sums, 0, rows * sizeof *sums);
@@ -109,6 +153,13 @@ EQ_INLINE void multiply_quantized(const eq_format *f, const eq_product *p) {
             if (row < rows) accumulate(f, &t, a + row, 1, sums[row] + lane, vl);
         }
     for (size_t row = 0; row < rows; row++) eq_store_sums(p, row, sums[row]);
+}
+
+EQ_INLINE void multiply_quantized(const eq_format *f, const eq_product *p) {
+    if (p->args.rows == 1)
+        multiply_one_row(f, p);
+    else
+        multiply_rows(f, p);
 }
 
 EQ_INLINE void add_to(float *totals, vfloat32m4_t sum, size_t vl) {

@@ -53,21 +53,27 @@ EQ_INLINE vfloat32m4_t load_offsets(const eq_format *f, eq_step step, int group,
     return __riscv_vfmul(dmin, __riscv_vfwcvt_f(negated, vl), vl);
 }
 
-EQ_INLINE vuint8m4_t load_fields(const uint32_t *plane, int bits, int quad, int to, size_t vl) {
-    const int from = eq_quad_shift(bits, quad);
-    vuint8m4_t v = __riscv_vle8_v_u8m4((const uint8_t *)(plane + eq_quad_word(bits, quad)), 4 * vl);
-    if (from > to) v = __riscv_vsrl(v, (size_t)(from - to), 4 * vl);
-    if (from < to) v = __riscv_vsll(v, (size_t)(to - from), 4 * vl);
+/* A plane's bits of one column, moved to bit `to`. The segment load takes each word's four bytes
+ * apart, and the compiler shares it among the columns of that word. */
+EQ_INLINE vuint8m1_t load_field(const uint32_t *plane, int bits, int col, int to, size_t vl) {
+    const int from = eq_quad_shift(bits, col / 4);
+    const vuint8m1x4_t bytes =
+        __riscv_vlseg4e8_v_u8m1x4((const uint8_t *)(plane + eq_quad_word(bits, col / 4)), vl);
+    vuint8m1_t v = col % 4 == 0   ? __riscv_vget_u8m1(bytes, 0)
+                   : col % 4 == 1 ? __riscv_vget_u8m1(bytes, 1)
+                   : col % 4 == 2 ? __riscv_vget_u8m1(bytes, 2)
+                                  : __riscv_vget_u8m1(bytes, 3);
+    if (from > to) v = __riscv_vsrl(v, (size_t)(from - to), vl);
+    if (from < to) v = __riscv_vsll(v, (size_t)(to - from), vl);
     if (!to && from + bits == 8) return v;
-    return __riscv_vand(v, (uint8_t)(((1 << bits) - 1) << to), 4 * vl);
+    return __riscv_vand(v, (uint8_t)(((1 << bits) - 1) << to), vl);
 }
 
-/* A quad of each lane as signed bytes, with the zero point taken off. */
-EQ_INLINE vint8m4_t widen_quad(const eq_format *f, eq_step step, int quad, size_t lane, size_t vl) {
-    vuint8m4_t codes = load_fields(step.low + lane, f->low.bits, quad, 0, vl);
+/* One column of a step, as stored: every code fits a signed byte. */
+EQ_INLINE vint8m1_t load_codes(const eq_format *f, eq_step step, int col, size_t lane, size_t vl) {
+    vuint8m1_t codes = load_field(step.low + lane, f->low.bits, col, 0, vl);
     if (f->high.bits)
-        codes = __riscv_vor(
-            codes, load_fields(step.high + lane, f->high.bits, quad, f->low.bits, vl), 4 * vl);
-    if (f->zero) codes = __riscv_vsub(codes, f->zero, 4 * vl);
-    return __riscv_vreinterpret_i8m4(codes);
+        codes = __riscv_vor(codes, load_field(step.high + lane, f->high.bits, col, f->low.bits, vl),
+                            vl);
+    return __riscv_vreinterpret_i8m1(codes);
 }

@@ -6,7 +6,6 @@
  *
  * The including file supplies a vector layer (see x86/avx2.h), and:
  *   TILES, ROWS     how many tiles and rows of activations its micro-kernel takes at once
- *   arrange_codes   turns a tile's stored codes into the operands of its instructions
  *   dot_group       the micro-kernel: the integer dot products of one group */
 #include "core/path.h"
 
@@ -18,7 +17,6 @@ typedef struct {
     vfloat scale[2], offset[2];
 } tile;
 
-EQ_INLINE void arrange_codes(const eq_format *f, vint codes[EQ_QUADS], int rows);
 EQ_INLINE void dot_group(const eq_format *f, const tile *tiles, const eq_activations *a, int rows,
                          int group, vint dots[ROWS][TILES]);
 
@@ -50,17 +48,21 @@ EQ_INLINE void widen_scales(const eq_format *f, eq_step step, int lane, tile *t)
     }
 }
 
-/* `rows` tells arrange_codes whether the tiles will meet one row or several. */
-EQ_INLINE void widen(const eq_format *f, eq_step step, int first_tile, int rows, tile *tiles) {
+EQ_INLINE void widen(const eq_format *f, eq_step step, int first_tile, tile *tiles) {
     EQ_UNROLL
     for (int t = 0; t < TILES; t++) {
         const int lane = (first_tile + t) * LANES;
         EQ_UNROLL
         for (int quad = 0; quad < EQ_QUADS; quad++)
             tiles[t].codes[quad] = widen_quad(f, step, quad, lane);
-        arrange_codes(f, tiles[t].codes, rows);
         widen_scales(f, step, lane, &tiles[t]);
     }
+}
+
+/* A tile holds a K-quant's offsets as stored, without their minus sign. */
+EQ_INLINE vfloat add_offset(const eq_format *f, vfloat sum, vfloat offset, vfloat activations) {
+    return f->scales == EQ_SCALES_NONE ? vfloat_add_product(sum, offset, activations)
+                                       : vfloat_sub_product(sum, offset, activations);
 }
 
 /* Adds the tiles' products with `rows` rows to sums[row * PANEL_TILES + tile]. */
@@ -88,12 +90,8 @@ EQ_INLINE void accumulate(const eq_format *f, const tile *tiles, const eq_activa
             vfloat sum = sums[r * PANEL_TILES + t];
             sum = vfloat_add_product(sum, scaled[r][t], vfloat_splat(a[r].scale));
             EQ_UNROLL
-            for (int g = 0; g < eq_has_offset(f) * eq_step_groups(f); g++) {
-                const vfloat total = vfloat_splat(a[r].sum[g]);
-                sum = f->scales == EQ_SCALES_NONE
-                          ? vfloat_add_product(sum, tiles[t].offset[g], total)
-                          : vfloat_sub_product(sum, tiles[t].offset[g], total);
-            }
+            for (int g = 0; g < eq_has_offset(f) * eq_step_groups(f); g++)
+                sum = add_offset(f, sum, tiles[t].offset[g], vfloat_splat(a[r].sum[g]));
             sums[r * PANEL_TILES + t] = sum;
         }
     }
@@ -112,7 +110,8 @@ EQ_INLINE void prefetch_ahead(const eq_format *f, eq_step step) {
         __builtin_prefetch((const void *)(header + HEADER_BYTES_AHEAD + i));
 }
 
-EQ_INLINE void multiply_one_row(const eq_format *f, const eq_product *p) {
+/* One of the product's `rows` rows, with its sums in registers. */
+EQ_INLINE void multiply_one_row(const eq_format *f, const eq_product *p, size_t row, size_t rows) {
     vfloat sums[PANEL_TILES];
     EQ_UNROLL
     for (int t = 0; t < PANEL_TILES; t++) sums[t] = vfloat_splat(0);
@@ -122,38 +121,9 @@ EQ_INLINE void multiply_one_row(const eq_format *f, const eq_product *p) {
         EQ_UNROLL
         for (int t = 0; t < PANEL_TILES; t += TILES) {
             tile tiles[TILES];
-            widen(f, step, t, 1, tiles);
-            accumulate(f, tiles, p->activations + s, 1, sums + t);
+            widen(f, step, t, tiles);
+            accumulate(f, tiles, p->activations + s * rows + row, 1, sums + t);
         }
     }
-    store_row(p, 0, sums);
-}
-
-EQ_INLINE void multiply_rows(const eq_format *f, const eq_product *p) {
-    const size_t rows = p->args.rows;
-    const int used_tiles = TILES * LANES == EQ_PANEL ? TILES : (int)eq_ceil_div(p->width, LANES);
-    vfloat sums[EQ_BATCH * PANEL_TILES];
-    __builtin_memset(sums, 0, rows * EQ_PANEL * sizeof(float));
-    for (size_t s = 0; s < p->panel.cols / EQ_STEP; s++) {
-        const eq_step step = eq_step_of(f, p->panel, s);
-        prefetch_ahead(f, step);
-        for (int t = 0; t < used_tiles; t += TILES) {
-            const eq_activations *a = p->activations + s * rows;
-            vfloat *out = sums + t;
-            tile tiles[TILES];
-            widen(f, step, t, ROWS, tiles);
-            size_t left = rows;
-            for (; left >= ROWS; left -= ROWS, a += ROWS, out += ROWS * PANEL_TILES)
-                accumulate(f, tiles, a, ROWS, out);
-            for (; left; left--, a++, out += PANEL_TILES) accumulate(f, tiles, a, 1, out);
-        }
-    }
-    for (size_t row = 0; row < rows; row++) store_row(p, row, sums + row * PANEL_TILES);
-}
-
-EQ_INLINE void multiply_quantized(const eq_format *f, const eq_product *p) {
-    if (p->args.rows == 1)
-        multiply_one_row(f, p);
-    else
-        multiply_rows(f, p);
+    store_row(p, row, sums);
 }

@@ -5,9 +5,7 @@
 enum { TILES = 1, ROWS = 2 };
 #include "simd/kernels.h"
 
-EQ_INLINE void arrange_codes(const eq_format *f, vint codes[EQ_QUADS], int rows) {
-    (void)f, (void)codes, (void)rows;
-}
+#include "simd/batch.h"
 
 EQ_INLINE vint pair_products(const eq_format *f, vint codes, vint x) {
     if (eq_code_bits(f) < 8) return _mm256_maddubs_epi16(codes, x);

@@ -8,11 +8,10 @@
 enum { TILES = 2, ROWS = 4 };
 #include "simd/kernels.h"
 
-EQ_INLINE void arrange_codes(const eq_format *f, vint codes[EQ_QUADS], int rows) {
-    (void)rows;
-    if (eq_code_bits(f) < 8) return;
-    EQ_UNROLL
-    for (int quad = 0; quad < EQ_QUADS; quad++) codes[quad] ^= _mm512_set1_epi8(-128);
+#include "simd/batch.h"
+
+EQ_INLINE vint as_unsigned(const eq_format *f, vint codes) {
+    return eq_code_bits(f) == 8 ? codes ^ _mm512_set1_epi8(-128) : codes;
 }
 
 EQ_INLINE void dot_group(const eq_format *f, const tile *tiles, const eq_activations *a, int rows,
@@ -29,7 +28,8 @@ EQ_INLINE void dot_group(const eq_format *f, const tile *tiles, const eq_activat
             const vint x = vint_splat(activation_quad(a + r, quad));
             EQ_UNROLL
             for (int t = 0; t < TILES; t++)
-                dots[r][t] = _mm512_dpbusd_epi32(dots[r][t], tiles[t].codes[quad], x);
+                dots[r][t] =
+                    _mm512_dpbusd_epi32(dots[r][t], as_unsigned(f, tiles[t].codes[quad]), x);
         }
     }
 }
