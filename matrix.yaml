@@ -83,6 +83,17 @@ groups:
           must-count: matrix-instructions
           must-not-count: [unpinned-matrix-instructions, rejected-matrix-instructions, late-moves]
 
+  - name: Android
+    targets:
+      - id: android-arm64
+        label: Android arm64 (CPU)
+        platform: android-arm64
+        artifacts: archive
+        smoke:
+          cpus:
+            android-cortex-a53: "path: neon"
+            android-cortex-a76: "path: neon-dotprod"
+
   - name: Windows
     targets:
       - id: win-cpu-x64
