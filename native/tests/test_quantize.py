@@ -78,3 +78,16 @@ def test_threads_and_layout_do_not_change_the_blocks(format):
 def test_bad_input_names_its_cause(values, error, message):
     with pytest.raises(error, match=message):
         edgequant.quantize(values, "Q8_0")
+
+
+@each_quantized
+def test_every_format_holds_the_range_of_a_half(format):
+    values = np.resize([65504, -65504], (1, 256))
+    assert np.allclose(edgequant.quantize(values, format).dequantize(), values, rtol=0.15)
+
+
+@pytest.mark.parametrize("format", ["Q4_0", "Q5_0"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_commoner_of_two_equal_extremes_is_exact(format, sign):
+    values = np.float32([[-1, *[1] * 31]]) * sign
+    assert (edgequant.quantize(values, format).dequantize()[0, 1:] == sign).all()

@@ -4,8 +4,7 @@
 
 enum {
     ROW_VECTORS = EQ_PANEL / LANES,
-    /* Columns summed before they join the total. Short runs keep rounding errors small, and the
-     * weights in the first-level cache. */
+    /* Columns summed before they join the total. Short runs keep rounding errors small. */
     FLOAT_RUN = 64,
     /* A lone row is summed in this many interleaved chains, so no addition waits for the last. */
     FLOAT_CHAINS = 4,
@@ -18,6 +17,14 @@ EQ_INLINE vfloat load_weights(const eq_format *f, eq_panel panel, size_t col, in
     return f->type == EQ_F16 ? vfloat_load_half(bits) : vfloat_load_bfloat(bits);
 }
 
+/* What load_weights will want in the next run. */
+EQ_INLINE void prefetch_weights(const eq_format *f, eq_panel panel, size_t col, int vector) {
+    const size_t at = ((col + FLOAT_RUN) * EQ_PANEL + (size_t)vector * LANES) * f->bytes;
+    EQ_UNROLL
+    for (int i = 0; i < FLOAT_VECTORS * LANES * f->bytes; i += EQ_CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)panel.data + at + i));
+}
+
 /* Adds columns start to end, for `rows` rows and FLOAT_VECTORS vectors from `first`, to `totals`.
  */
 EQ_INLINE void add_run(const eq_format *f, const eq_product *p, size_t start, size_t end,
@@ -28,13 +35,17 @@ EQ_INLINE void add_run(const eq_format *f, const eq_product *p, size_t start, si
     for (int i = 0; i < rows * FLOAT_VECTORS; i++)
         sums[i / FLOAT_VECTORS][i % FLOAT_VECTORS] = vfloat_splat(0);
     for (size_t col = start; col < end; col++) {
+        vfloat weights[FLOAT_VECTORS];
+        prefetch_weights(f, p->panel, col, first);
         EQ_UNROLL
-        for (int v = 0; v < FLOAT_VECTORS; v++) {
-            const vfloat weights = load_weights(f, p->panel, col, first + v);
+        for (int v = 0; v < FLOAT_VECTORS; v++)
+            weights[v] = load_weights(f, p->panel, col, first + v);
+        EQ_UNROLL
+        for (int r = 0; r < rows; r++) {
+            const vfloat factor = vfloat_splat(x[r * p->args.x_stride + col]);
             EQ_UNROLL
-            for (int r = 0; r < rows; r++)
-                sums[r][v] = vfloat_add_product(sums[r][v], weights,
-                                                vfloat_splat(x[r * p->args.x_stride + col]));
+            for (int v = 0; v < FLOAT_VECTORS; v++)
+                sums[r][v] = vfloat_add_product(sums[r][v], weights[v], factor);
         }
     }
     EQ_UNROLL
@@ -43,6 +54,14 @@ EQ_INLINE void add_run(const eq_format *f, const eq_product *p, size_t start, si
         vfloat *total = totals + (row + r) * ROW_VECTORS + first + v;
         *total = vfloat_add(*total, sums[r][v]);
     }
+}
+
+/* The same for all columns from `start` on, so that each row of x is read as one stream. */
+EQ_INLINE void add_runs(const eq_format *f, const eq_product *p, size_t start, size_t row, int rows,
+                        vfloat *totals) {
+    for (; start < p->panel.cols; start += FLOAT_RUN)
+        for (int v = 0; v < ROW_VECTORS; v += FLOAT_VECTORS)
+            add_run(f, p, start, eq_min(start + FLOAT_RUN, p->panel.cols), row, rows, v, totals);
 }
 
 /* add_run for a lone row, over a multiple of FLOAT_CHAINS columns. */
@@ -78,15 +97,9 @@ EQ_INLINE void multiply_float(const eq_format *f, const eq_product *p) {
         for (int v = 0; v < ROW_VECTORS; v += FLOAT_VECTORS)
             add_chained_run(f, p, start, eq_min(start + FLOAT_CHAINS * FLOAT_RUN, chained), v,
                             totals);
-    for (size_t start = chained; start < cols; start += FLOAT_RUN) {
-        const size_t end = eq_min(start + FLOAT_RUN, cols);
-        for (int v = 0; v < ROW_VECTORS; v += FLOAT_VECTORS) {
-            size_t row = 0;
-            for (; row + FLOAT_ROWS <= rows; row += FLOAT_ROWS)
-                add_run(f, p, start, end, row, FLOAT_ROWS, v, totals);
-            for (; row + 2 <= rows; row += 2) add_run(f, p, start, end, row, 2, v, totals);
-            if (row < rows) add_run(f, p, start, end, row, 1, v, totals);
-        }
-    }
-    for (size_t row = 0; row < rows; row++) store_row(p, row, totals + row * ROW_VECTORS);
+    size_t row = 0;
+    for (; row + FLOAT_ROWS <= rows; row += FLOAT_ROWS) add_runs(f, p, 0, row, FLOAT_ROWS, totals);
+    for (; row + 2 <= rows; row += 2) add_runs(f, p, 0, row, 2, totals);
+    if (row < rows) add_runs(f, p, chained, row, 1, totals);
+    for (row = 0; row < rows; row++) store_row(p, row, totals + row * ROW_VECTORS);
 }
