@@ -11,7 +11,7 @@ enum { TILES = 2, ROWS = 4 };
 #include "simd/batch.h"
 
 EQ_INLINE vint as_unsigned(const eq_format *f, vint codes) {
-    return eq_code_bits(f) == 8 ? codes ^ _mm512_set1_epi8(-128) : codes;
+    return eq_code_bits(f) == 8 ? _mm512_xor_si512(codes, _mm512_set1_epi8(-128)) : codes;
 }
 
 EQ_INLINE void dot_group(const eq_format *f, const tile *tiles, const eq_activations *a, int rows,
