@@ -97,9 +97,9 @@ def _write(folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, P
         sbom = new / f"{manifest.name}-{manifest.tag}.cdx.json"
         sbom.write_text(sbom_text(manifest), encoding="utf-8")
         manifest = manifest.model_copy(update={"sbom": Asset.describe(sbom, "sbom")})
-        (new / CHECKSUMS).write_text(manifest.checksums())
-        (new / NOTES).write_text(render_notes(manifest, root), encoding="utf-8")
-        (new / MANIFEST).write_text(manifest.to_json(), encoding="utf-8")
+        files.write_atomically(new / CHECKSUMS, manifest.checksums())
+        files.write_atomically(new / NOTES, render_notes(manifest, root))
+        files.write_atomically(new / MANIFEST, manifest.to_json())
         _swap(new, folder)
     finally:
         shutil.rmtree(new, ignore_errors=True)

@@ -12,7 +12,7 @@ SOUND = {
     "mac-arm64": "platform: macos-arm64",
     "mac-x64": "platform: macos-x64, min-os: 13.3",
     "xcframework": "platform: ios, artifacts: archive",
-    "win-x64": "platform: windows-x64",
+    "win-x64": "platform: windows-x64, ctest: true",
     "win-arm64": "platform: windows-arm64",
 }
 # The platform, the fault, and what the failure must say.
@@ -34,6 +34,8 @@ CAUGHT = [
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
     project = Project.create(tmp_path_factory.mktemp("platforms") / "summer")
+    tests = "enable_testing()\nadd_test(NAME sums COMMAND summer)\n"
+    project.replace("CMakeLists.txt", "include(faults", f"{tests}include(faults")
     project.set_rows(*(f"{{id: {name}, {settings}}}" for name, settings in SOUND.items()))
     project.commit()
     return project, project.crossdock("release")

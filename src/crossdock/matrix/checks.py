@@ -43,6 +43,9 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
         yield entry.line, f"'{row.id}' makes an xcframework, no wheel; set 'artifacts: archive'"
     if platform.family == "ios" and row.toolchain.lower() != "zig":
         yield entry.line_of("toolchain"), "an xcframework is built only with 'toolchain: zig'"
+    if row.ctest and platform.cpus[0] in (HOST, "xcode"):
+        advice = f"set 'ctest: false' for '{row.id}'"
+        yield entry.line_of("ctest"), f"nothing on Linux can run {platform.name}'s tests; {advice}"
     key, floor = ("glibc", row.glibc) if platform.family == "linux" else ("min-os", row.min_os)
     if floor and Version(floor) < Version(platform.oldest_os):
         advice = f"write {platform.oldest_os} or later"

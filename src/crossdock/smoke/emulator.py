@@ -10,15 +10,17 @@ from crossdock import files
 from crossdock.cache import store
 from crossdock.plan import RowPlan
 from crossdock.platforms import CPUS
-from crossdock.smoke.runners import runner_for
+from crossdock.smoke.runners import can_run, runner_for
 from crossdock.toolchains.target_root import TargetRoot, target_root
 from crossdock.toolchains.toolchain import Toolchain
 
 _PROGRAM = Path("/a-built-program")
+_MAGIC = {"linux": r"\177E", "windows": "MZ"}  # how a program's file starts
 
 
 def emulator_environment(row: RowPlan, tree: Path, toolchain: Toolchain) -> dict[str, str]:
-    if row.platform.family != "linux" or not toolchain.cmake_file:
+    magic = _MAGIC.get(row.platform.family)
+    if not (magic and toolchain.cmake_file and can_run(CPUS[next(iter(row.cpus))], row.platform)):
         return {}
     start = _start(row, toolchain, target_root(row.platform), _PROGRAM)
     script = f"""\
@@ -26,7 +28,7 @@ program=$1
 shift
 # CMake also starts scripts and the build's own Python through here.
 case $(realpath "$program") in {shlex.quote(str(tree))}/*) ;; *) exec "$program" "$@" ;; esac
-[ "$(head -c 4 "$program")" = "$(printf '\\177ELF')" ] || exec "$program" "$@"
+[ "$(head -c 2 "$program")" = "$(printf '{magic}')" ] || exec "$program" "$@"
 {start.replace(str(_PROGRAM), '"$program"')} "$@\""""
     return {"CMAKE_CROSSCOMPILING_EMULATOR": str(files.write_script(tree / "emulate", script))}
 

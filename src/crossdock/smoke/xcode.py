@@ -36,6 +36,7 @@ def link(top: Path, floor: str, scratch: Path) -> None:
             part = Slice(arch, is_simulator="SupportedPlatformVariant" in entry)
             command: process.Command = [
                 *("xcrun", "--sdk", part.sdk, "clang++", "-target", part.triple(floor)),
-                *("-dynamiclib", "-force_load", library, "-o", scratch / f"{part.name}.dylib"),
+                *("-dynamiclib", "-Xlinker", "-force_load", "-Xlinker", library),
+                *("-o", scratch / f"{part.name}.dylib"),
             ]
             process.run(command, what=f"linking for {part.name}")

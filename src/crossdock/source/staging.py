@@ -22,7 +22,7 @@ def source_files(root: Path, out: Path) -> list[str]:
     elif (root / "PKG-INFO").is_file():
         # An unpacked sdist ships generated files that its .gitignore still names.
         everything = (path.relative_to(root) for path in files.walk(root))
-        tracked, untracked = set(), {str(p) for p in everything if ".git" not in p.parts}
+        tracked, untracked = set(), {p.as_posix() for p in everything if ".git" not in p.parts}
     else:
         tracked, untracked = set(), set(_unignored(root))
     environments = tuple(

@@ -1,5 +1,6 @@
 """MinGW-w64's runtime, compiled from zig's sources. Each part is made on first use."""
 
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -83,6 +84,8 @@ def import_library(arch: str, name: str) -> Path | None:
         zig, plain = packaged.zig(), folder / f"{name}.def"
         options = (f"--target={arch}-w64-windows-gnu", f"-I{_mingw() / 'def-include'}", "-w")
         process.run([zig, "clang", *options, "-E", "-P", "-xc", definition, "-o", plain])
+        # Some lists keep the `name@8` of 32-bit x86.
+        plain.write_text(re.sub(r"(?<=\w)@\d+\b", "", plain.read_text()))
         machine = _DLLTOOL_MACHINES[arch]
         process.run([zig, "dlltool", "-m", machine, "-d", plain, "-l", folder / f"{name}.lib"])
 

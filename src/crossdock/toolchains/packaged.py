@@ -44,5 +44,5 @@ def _script(name: str) -> Path:
         installed = importlib.metadata.files(name) or []
     except importlib.metadata.PackageNotFoundError:
         raise ToolError(f"the Python package {name} is missing; reinstall crossdock") from None
-    places = (("bin", name), ("Scripts", f"{name}.exe"))
-    return next(Path(f.locate()).resolve() for f in installed if f.parts[-2:] in places)
+    scripts = (file for file in installed if file.parent.name in ("bin", "Scripts"))
+    return next(Path(file.locate()).resolve() for file in scripts if file.stem == name)

@@ -31,3 +31,14 @@ def test_nothing_unpacks_outside_its_folder(tmp_path, name):
     with pytest.raises(AuditError, match="outside the archive"):
         archive.unpack(tmp_path / "bad.tar.gz", tmp_path / "out")
     assert not (tmp_path / "outside").exists()
+
+
+def test_a_zip_keeps_executable_bits_takes_any_time_and_refuses_links(tmp_path):
+    (tmp_path / "tree/bin").mkdir(parents=True)
+    (tmp_path / "tree/bin/tool").touch(0o700)
+    archive.pack(tmp_path / "tree", "top", tmp_path / "a.zip", 0)
+    assert archive.unpack(tmp_path / "a.zip", tmp_path / "out") == tmp_path / "out"
+    assert (tmp_path / "out/bin/tool").stat().st_mode & 0o777 == 0o755
+    (tmp_path / "tree/link").symlink_to("/etc/passwd")
+    with pytest.raises(AuditError, match="cannot hold the symlink link"):
+        archive.pack(tmp_path / "tree", "top", tmp_path / "a.zip", 0)
