@@ -11,7 +11,23 @@ target_sources(edgequant PRIVATE
   src/ops/list.c
   src/ops/reference.c
   src/ops/run.c
-  src/ops/signature.c)
+  src/ops/signature.c
+  src/ops/simplify.c)
 if(NOT WIN32 AND NOT APPLE)
   target_link_libraries(edgequant PRIVATE m)
 endif()
+
+# The vector kernels are compiled once for each instruction set, with that path's flags.
+function(edgequant_operators path source)
+  if(EQ_HAVE_${path})
+    set(flags ${EQ_FLAGS_${path}} -ffp-contract=fast -fno-math-errno ${ARGN})
+    target_sources(edgequant PRIVATE src/ops/vector/${source})
+    set_source_files_properties(src/ops/vector/${source} PROPERTIES COMPILE_OPTIONS "${flags}")
+  endif()
+endfunction()
+
+edgequant_operators(AVX2 avx2.c)
+edgequant_operators(AVX512_VNNI avx512.c)
+edgequant_operators(NEON neon.c)
+edgequant_operators(RVV rvv.c)
+edgequant_operators(RVV rvv256.c -march=rv64gcv_zvl256b)

@@ -14,6 +14,11 @@ void eq_rope_rates(const eq_op *op, int64_t first, int64_t count, double *rates)
 /* What rotated channels are multiplied by. */
 float eq_rope_magnitude(const eq_rope_params *p);
 
+/* A head's sink; without sinks, one that takes no share. */
+EQ_INLINE float eq_sink(const eq_view *sinks, int64_t head) {
+    return sinks->type ? ((const float *)sinks->data)[head] : -__builtin_inff();
+}
+
 /* How many keys a query of an attention operator sees. */
 EQ_INLINE int64_t eq_visible_keys(const eq_op *op, int64_t query) {
     const int64_t keys = op->in[1].size[1];

@@ -78,10 +78,6 @@ static void norm(const eq_op *op, eq_place at, float *y) {
         y[i] = (float)((size == 0 ? 0 : (x[i] - mean) / size) * (weight ? weight[i] : 1));
 }
 
-static double sink_of(const eq_view *sinks, int64_t head) {
-    return sinks->type ? item(sinks, sinks->data, head) : -INFINITY;
-}
-
 /* e^(score - largest), and 0 for a score that is masked out even if all are. */
 static double weight_of(double score, double largest) {
     return score == -INFINITY ? 0 : exp(score - largest);
@@ -96,7 +92,7 @@ static void softmax(const eq_op *op, eq_place at, float *y) {
     const float *x = eq_row(&op->in[0], at);
     const int64_t count = op->out->size[0];
     const double slope = eq_alibi_slope(p->max_bias, at.i2, op->out->size[2]);
-    const double sink = sink_of(&op->in[2], at.i2);
+    const double sink = eq_sink(&op->in[2], at.i2);
     double largest = sink;
     for (int64_t i = 0; i < count; i++) {
         y[i] = (float)((double)p->scale * x[i] + slope * mask_at(&op->in[1], at, i));
@@ -146,7 +142,7 @@ static double attention_score(const eq_op *op, eq_place query, int64_t key) {
 static void attention(const eq_op *op, eq_place at, float *y) {
     const eq_place query = {at.i2, at.i1, at.i3};
     const int64_t keys = eq_visible_keys(op, query.i1), width = op->out->size[0];
-    const double sink = sink_of(&op->in[4], query.i2);
+    const double sink = eq_sink(&op->in[4], query.i2);
     double largest = sink;
     for (int64_t key = 0; key < keys; key++) {
         const double score = attention_score(op, query, key);

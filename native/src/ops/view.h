@@ -82,6 +82,12 @@ EQ_INLINE bool eq_in_range(int64_t index, int64_t size) {
     return index >= 0 && index < size;
 }
 
+EQ_INLINE void eq_swap_dimensions(eq_view *v, int a, int b) {
+    const int64_t size = v->size[a], stride = v->stride[a];
+    v->size[a] = v->size[b], v->stride[a] = v->stride[b];
+    v->size[b] = size, v->stride[b] = stride;
+}
+
 /* The addresses that a view lies between. */
 typedef struct {
     uintptr_t start, end;

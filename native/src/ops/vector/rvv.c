@@ -1,0 +1,13 @@
+/* A vector is two registers of the smallest VLEN. It runs on any VLEN. */
+#ifndef __riscv_v
+#error "compile this file with the V extension"
+#endif
+
+#define LANES 8
+#include "ops/vector/types.h"
+
+enum { TILE_VECTORS = 2, TILE_ROWS = 4 };
+
+#include "ops/vector/kernels.h"
+
+const eq_op_kernels eq_ops_rvv = KERNELS;
