@@ -7,7 +7,7 @@ import pytest
 
 
 @pytest.mark.parametrize("kind", ["release", "address"])
-@pytest.mark.parametrize("name", ["bad_input", "guard_pages"])
+@pytest.mark.parametrize("name", ["bad_input", "guard_pages", "operators"])
 def test_program_passes(name, kind):
     assert building.run(building.program(name, kind)).stdout == "passed\n"
 
@@ -25,3 +25,7 @@ def test_concurrent_callers_are_clean_under_tsan():
     program = building.program("concurrent", "thread")
     assert building.run(program).stdout == "passed\n"
     assert "data race" in building.run(program, "share-output", code=66).stderr
+
+
+def test_operators_are_clean_under_tsan():
+    assert building.run(building.program("operators", "thread")).stdout == "passed\n"

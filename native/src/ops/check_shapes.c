@@ -35,11 +35,16 @@ static eq_status expect(const eq_op *op, int operand, unsigned repeat, const int
 #define EXPECT(operand, repeat, ...)                                                               \
     EQ_TRY(expect(op, operand, repeat, (const int64_t[EQ_DIMS]){__VA_ARGS__}, error))
 
+/* A mask has a row for each query, or one for all. */
+static unsigned rows_of_mask(const eq_view *mask) {
+    return mask->size[1] == 1 ? REPEAT_1 : EXACT;
+}
+
 static eq_status check_attention(const eq_op *op, eq_error *error) {
     const int64_t *q = op->in[0].size, *k = op->in[1].size, *v = op->in[2].size;
     EXPECT(1, REPEAT_2 | REPEAT_3, q[0], k[1], q[2], q[3]);
     EXPECT(2, EXACT, v[0], k[1], k[2], k[3]);
-    EXPECT(3, REPEAT_1 | REPEAT_2 | REPEAT_3, k[1], q[1], q[2], q[3]);
+    EXPECT(3, rows_of_mask(&op->in[3]) | REPEAT_2 | REPEAT_3, k[1], q[1], q[2], q[3]);
     EXPECT(4, EXACT, q[2], 1, 1, 1);
     EXPECT(5, EXACT, q[1], 1, 1, 1);
     EXPECT(OUT, EXACT, v[0], q[2], q[1], q[3]);
@@ -109,7 +114,7 @@ eq_status eq_check_shapes(const eq_op *op, eq_error *error) {
         EXPECT(1, EXACT, x[0], 1, 1, 1);
         break;
     case EQ_OP_SOFTMAX:
-        EQ_TRY(expect(op, 1, REPEAT_1 | REPEAT_2 | REPEAT_3, x, error));
+        EQ_TRY(expect(op, 1, rows_of_mask(&op->in[1]) | REPEAT_2 | REPEAT_3, x, error));
         EXPECT(2, EXACT, x[2], 1, 1, 1);
         break;
     case EQ_OP_ROPE:

@@ -37,8 +37,13 @@ def copy(
         out = output("out", None, source.shape, FLOAT32 if dtype is None else np.dtype(dtype))
     if writable("out", out).dtype != (out.dtype if dtype is None else dtype):
         raise TypeError(f"out is {out.dtype}, but dtype is {np.dtype(dtype)}")
-    submit("copy", b"", (out, None, source), threads)
+    submit("copy", b"", (_flat(out), None, _flat(source)), threads)
     return out
+
+
+def _flat(array: Array) -> Array:
+    """Lets a stack of delta net's states, which has five dimensions, be copied."""
+    return array.reshape(-1) if array.ndim > 4 and array.flags.c_contiguous else array
 
 
 def concat(

@@ -125,10 +125,8 @@ static void weigh_scores(const eq_op *op, tile *t, int64_t count, bool masked, c
         rescale->part[p] = exp_quick(t->largest.part[p] - largest.part[p]);
         total.part[p] = t->total.part[p] * rescale->part[p];
     }
-    for (int64_t key = 0; key < count; key++)
-        EACH_PART(p)
-        total.part[p] += t->scores[key].part[p] =
-            exp_quick(t->scores[key].part[p] - largest.part[p]);
+    for (int64_t key = 0; key < count; key++) EACH_PART(p)
+    total.part[p] += t->scores[key].part[p] = exp_quick(t->scores[key].part[p] - largest.part[p]);
     t->largest = largest;
     t->total = total;
 }
