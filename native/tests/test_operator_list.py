@@ -137,12 +137,14 @@ def test_recording_refuses_what_it_cannot_honour():
             ops.add(floats(3), floats(2))
         with pytest.raises(RuntimeError, match="already being recorded"), ops.record():
             pass
-        with pytest.raises(RuntimeError, match="block has ended"):
+        with pytest.raises(RuntimeError, match="cannot run inside"):
             empty.run()
     empty.run()
     assert empty.steps() == []
-    with pytest.raises(RuntimeError, match="another is being recorded"), ops.record():
-        empty.run()
+    with pytest.raises(IndexError), ops.record() as broken:
+        ops.add(floats(3), 1)[3]
+    with pytest.raises(RuntimeError, match="has not ended well"):
+        broken.run()
     assert ops.add(1, 2) == 3
 
 

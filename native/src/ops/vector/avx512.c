@@ -1,5 +1,5 @@
-#if !defined(__AVX512F__) || !defined(__AVX512BW__) || !defined(__AVX512VL__)
-#error "compile this file with AVX-512 F, BW and VL"
+#if !defined(__AVX512F__) || !defined(__AVX512DQ__)
+#error "compile this file with AVX-512 F and DQ"
 #endif
 
 #include <immintrin.h>
@@ -30,6 +30,15 @@ EQ_INLINE vshort to_halves(vfloat v) {
 #define HAVE_SQRT
 EQ_INLINE vfloat vsqrt(vfloat v) {
     return _mm512_sqrt_ps(v);
+}
+
+#define HAVE_EXP2
+#define exp2_negative exp2_quick
+EQ_INLINE vfloat exp2_quick(vfloat x) {
+    const vfloat f = _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF); /* x - floor(x), or 0 */
+    const vfloat high = (0.0018671459f * f + 0.00901699679f) * f + 0.0557999371f;
+    const vfloat fit = ((high * f + 0.240164444f) * f + 0.693151312f) * f + 1; /* minimax, of 2^f */
+    return _mm512_scalef_ps(fit, x);
 }
 
 #include "ops/vector/kernels.h"

@@ -87,16 +87,16 @@ EQ_INLINE vfloat gate_of(eq_function function, vfloat gate, float limit) {
     F(EXP, 3, vexp(x)) \
     F(LOG, 4, vlog(x)) \
     F(TANH, 4, vtanh(x)) \
-    F(SIGMOID, 3, times_sigmoid(splat(1), x)) \
+    F(SIGMOID, 3, times_sigmoid(splat(1), 1, x)) \
     F(SQR, 1, x * x) \
     F(SQRT, 2, vsqrt(x)) \
-    F(SILU, 3, times_sigmoid(x, x)) \
-    F(GELU, 4, times_sigmoid(x, x * (1.59576912f + 0.0713548163f * (x * x)))) \
-    F(GELU_QUICK, 3, times_sigmoid(x, 1.702f * x)) \
+    F(SILU, 3, times_sigmoid(x, 1, x)) \
+    F(GELU, 4, times_sigmoid(x, 1.59576912f, x + 0.044715f * x * (x * x))) \
+    F(GELU_QUICK, 3, times_sigmoid(x, 1.702f, x)) \
     F(GELU_ERF, 5, x * normal_below(x)) \
     F(SOFTPLUS, 5, vmax(splat(0), x) + log_one_plus(exp_quick(-vabs(x)))) \
     F(SCALE, 1, p.alpha * x + p.beta) \
-    F(SWIGLU_OAI, 4, times_sigmoid(vmin(splat(p.beta), x), p.alpha * vmin(splat(p.beta), x)))
+    F(SWIGLU_OAI, 4, times_sigmoid(vmin(splat(p.beta), x), p.alpha, vmin(splat(p.beta), x)))
 /* clang-format on */
 
 #define DEFINE_MAP(NAME, cost, formula)                                                            \

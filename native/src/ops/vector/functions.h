@@ -3,6 +3,7 @@
 
 /* Adding this rounds a small number to an integer, and leaves that in the low bits. */
 #define ROUNDER 0x1.8p23f
+#define LOG2_E 1.44269504f
 #define LN2_HIGH 0x1.62ep-1f /* short enough to be multiplied exactly */
 #define LN2_LOW 3.19461833e-5f
 
@@ -13,22 +14,36 @@ typedef struct {
 } exponential;
 
 EQ_INLINE exponential split_exp(vfloat x) {
-    const vfloat shifted = x * 1.44269504f + ROUNDER, power = shifted - ROUNDER;
+    const vfloat shifted = x * LOG2_E + ROUNDER, power = shifted - ROUNDER;
     const vfloat r = x - power * LN2_HIGH - power * LN2_LOW;
     /* A minimax fit of (e^r - 1 - r) / r^2. */
     const vfloat tail = ((0.008312521f * r + 0.0418902968f) * r + 0.166671151f) * r + 0.499992305f;
     return (exponential){(vbits)shifted - eq_float_bits(ROUNDER), tail * (r * r) + r};
 }
 
-/* 0 for a power of -127, and infinite for 128. */
 EQ_INLINE vfloat two_to(vbits power) {
     return (vfloat)((power + 127) << 23);
 }
 
-/* For x up to 88.7. It is 0 below -87.7, and infinite above 88.3. */
+#ifndef HAVE_EXP2
+/* 2^x for x up to 0. It is 0 below -126.5. */
+EQ_INLINE vfloat exp2_negative(vfloat x) {
+    x = vmax(splat(-127), x);
+    const vfloat shifted = x + (ROUNDER + 127), f = x - (shifted - (ROUNDER + 127));
+    const vfloat high = (0.00132647423f * f + 0.00967151798f) * f + 0.0555073376f;
+    const vfloat fit = ((high * f + 0.24022242f) * f + 0.693146978f) * f + 1; /* minimax, of 2^f */
+    return fit * (vfloat)((vbits)shifted << 23);
+}
+
+/* The same for any x. It is infinite above 127.5. */
+EQ_INLINE vfloat exp2_quick(vfloat x) {
+    return exp2_negative(vmin(splat(128), x));
+}
+#endif
+
+/* e^x for x up to 0, with an error that is small beside 1 rather than beside the result. */
 EQ_INLINE vfloat exp_quick(vfloat x) {
-    const exponential e = split_exp(vmax(splat(-88), x));
-    return (1 + e.fraction) * two_to(e.power);
+    return exp2_negative(x * LOG2_E);
 }
 
 EQ_INLINE vfloat vexp(vfloat x) {
@@ -37,9 +52,9 @@ EQ_INLINE vfloat vexp(vfloat x) {
     return (1 + e.fraction) * two_to(half) * two_to(e.power - half);
 }
 
-/* x * sigmoid(z). */
-EQ_INLINE vfloat times_sigmoid(vfloat x, vfloat z) {
-    return x / (1 + exp_quick(vmin(splat(88.7f), -z)));
+/* x * sigmoid(slope * z). */
+EQ_INLINE vfloat times_sigmoid(vfloat x, float slope, vfloat z) {
+    return x / (1 + exp2_quick(z * (-LOG2_E * slope)));
 }
 
 EQ_INLINE vfloat vtanh(vfloat x) {

@@ -247,5 +247,9 @@ EQ_INLINE void convert_to(uint32_t to, uint32_t from, void *y, const void *x, in
 }
 
 static void convert_row(uint32_t to, void *y, uint32_t from, const void *x, int64_t count) {
-    WITH_TYPE(to, convert_to, from, y, x, count);
+    enum { LONG_ROW = 1024 }; /* where libc knows better ways */
+    if (to == from && count >= LONG_ROW)
+        __builtin_memmove(y, x, (size_t)(count * eq_item_size(to)));
+    else
+        WITH_TYPE(to, convert_to, from, y, x, count);
 }
