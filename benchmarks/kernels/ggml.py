@@ -146,7 +146,7 @@ class Graph(ExitStack):
         return values
 
     def _new_context(self) -> Any:
-        context = self._ggml.call("ggml_init", _InitParams(1 << 20, None, True))
+        context = self._ggml.call("ggml_init", _InitParams(1 << 23, None, True))
         self.callback(self._ggml.call, "ggml_free", context, result=None)
         return context
 
