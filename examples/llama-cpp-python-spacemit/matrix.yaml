@@ -23,8 +23,9 @@ groups:
           CMAKE_PROJECT_llama_cpp_INCLUDE: adjustments.cmake
         smoke:
           sources: [continue_text.py, model.gguf]
-          wheel: python continue_text.py model.gguf "The capital of France is" 4
-          expect: "text: The capital of France is Paris. Paris is"
+          wheel: python continue_text.py model.gguf "Monday, Tuesday, Wednesday," 4
+          # What llama.cpp gives on x86-64.
+          expect: ["tokens: 14963 28 11655 28", "text: Monday, Tuesday, Wednesday, Thursday, Friday,"]
           must-count: matrix-instructions
           must-not-count: rejected-matrix-instructions
           timeout: 1800

@@ -15,6 +15,7 @@ from crossdock.matrix.loading import Entry, read_entries
 from crossdock.matrix.model import Disabled, Matrix, Row
 from crossdock.matrix.problems import Problems, unknown
 from crossdock.platforms import ANY, PLATFORMS, Platform
+from crossdock.platforms.cpus import build_tag
 from crossdock.source.identity import Identity, identify
 from crossdock.source.project import Project, read_version_file
 
@@ -80,8 +81,7 @@ class RowPlan:
         if not self.row.baseline:
             return f"{package}-{tag}-{self.wheel_platform}.whl"
         # manylinux would promise every CPU. PyPI refuses this tag, and pip prefers any other.
-        build_tag = f"0{self.row.baseline.replace('-', '_')}"
-        return f"{package}-{build_tag}-{tag}-linux_{self.platform.arch}.whl"
+        return f"{package}-{build_tag(self.row.baseline)}-{tag}-linux_{self.platform.arch}.whl"
 
     @property
     def pythons(self) -> list[str]:

@@ -33,6 +33,10 @@ SimpleUrl = Annotated[
     str | None,
     typer.Option("--simple-url", metavar="URL", help="The index's pages. Default: URL/simple/."),
 ]
+Baseline = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL", help="Send the index only the wheels with this baseline."),
+]
 NoPypiRules = Annotated[
     bool, typer.Option("--no-pypi-rules", help="Leave it to the index which files it takes.")
 ]

@@ -6,6 +6,7 @@ def command(
     index: options.Index = None,
     simple_url: options.SimpleUrl = None,
     no_pypi_rules: options.NoPypiRules = False,
+    baseline: options.Baseline = None,
     dry_run: options.DryRun = False,
     tag: options.Tag = None,
     out: options.Out = None,
@@ -15,5 +16,7 @@ def command(
     from crossdock.plan import make_plan
     from crossdock.publish.publisher import Publisher, Request
 
-    request = Request(github, index, simple_url, not no_pypi_rules, dry_run)
+    request = Request(
+        github, index, simple_url, not no_pypi_rules, dry_run, baseline and baseline.lower()
+    )
     print(*Publisher(make_plan(matrix, tag, out), request).publish(), sep="\n")

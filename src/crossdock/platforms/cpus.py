@@ -34,6 +34,11 @@ BASELINES = {
 }
 
 
+def build_tag(baseline: str) -> str:
+    """What marks the name of a wheel with that baseline."""
+    return f"0{baseline.replace('-', '_')}"
+
+
 def _rvv(vlen: int) -> Cpu:
     # Only V is added to rv64gc, and agnostic lanes are filled with ones, as hardware may do.
     model = (

@@ -28,15 +28,22 @@ _ADVICE = {
 
 
 class Index:
-    def __init__(self, index: str, simple_url: str | None, rules: bool, dry_run: bool) -> None:
-        self._server = IndexServer(index, simple_url, dry_run)
-        self._rules = rules
+    def __init__(
+        self, index: str, simple_url: str | None, rules: bool, dry_run: bool, baseline: str | None
+    ) -> None:
+        self._server = IndexServer(index, simple_url, dry_run, may_be_pypi=not baseline)
+        self._rules, self._baseline = rules and not baseline, baseline
 
     def prepare(self, release: Release) -> Delivery:
         rows = [row for row in release.manifest.targets.values() if row.on_index]
         assets = [asset for row in rows for asset in row.files if asset.project]
         if not assets:
             raise InputError("this release has no wheel or sdist for an index; drop --index")
+        # A tag cannot say which CPU a wheel needs, so each baseline has an index to itself.
+        choices = {f"--baseline {a.baseline}" if a.baseline else "no --baseline" for a in assets}
+        assets = [asset for asset in assets if asset.baseline == self._baseline]
+        if not assets:
+            raise InputError(f"no wheel is for that index; give {' or '.join(sorted(choices))}")
         # pip would compile an sdist whose wheels have not arrived yet.
         assets.sort(key=lambda asset: asset.kind == "sdist")
         packages = [_read(release.folder / asset.name) for asset in assets]

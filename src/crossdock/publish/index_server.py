@@ -25,8 +25,12 @@ logging.getLogger("twine").addHandler(logging.NullHandler())
 
 
 class IndexServer:
-    def __init__(self, index: str, simple_url: str | None, dry_run: bool) -> None:
+    def __init__(
+        self, index: str, simple_url: str | None, dry_run: bool, may_be_pypi: bool = True
+    ) -> None:
         self._settings, upload = _configure(index)
+        if self._settings.auth.is_pypi() and not may_be_pypi:
+            raise InputError("a wheel with a baseline never goes to PyPI; name an index of its own")
         self.url = upload.url
         pages = Address.parse(simple_url or _simple_url(upload.url), "--simple-url")
         username, password = None, None

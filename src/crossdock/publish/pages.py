@@ -12,6 +12,7 @@ from packaging.utils import (
 from pydantic import ValidationError
 
 from crossdock.manifest import MANIFEST, Asset, AssetKind, Manifest
+from crossdock.platforms.cpus import BASELINES, build_tag
 from crossdock.publish.github_api import (
     GitHubApi,
     RemoteAsset,
@@ -45,6 +46,7 @@ def write_pages(root: Path, site: Path) -> int:
                 size=remote.size,
                 sha256=known.sha256 if known else api.sha256(remote),
                 requires_python=known.requires_python if known else None,
+                baseline=next((b for b in BASELINES if f"-{build_tag(b)}-" in remote.name), None),
             )
             located.append((asset, remote.browser_download_url))
     return write_index(site / "simple", located)

@@ -15,6 +15,7 @@ class Request:
     simple_url: str | None = None
     pypi_rules: bool = True
     dry_run: bool = False
+    baseline: str | None = None  # the index is for wheels with this baseline, and no others
 
 
 class Publisher:
@@ -25,6 +26,8 @@ class Publisher:
             raise InputError("name a destination: --github, --index URL, or both")
         if request.simple_url and request.index is None:
             raise InputError("--simple-url goes with --index")
+        if request.baseline and request.index is None:
+            raise InputError("--baseline goes with --index")
         preflight.check_checkout(plan)
         self._plan, self._dry_run = plan, request.dry_run
         # An index upload cannot be undone or made at a stroke, and a draft's publishing is one
@@ -34,7 +37,13 @@ class Publisher:
             from crossdock.publish.index import Index
 
             self._destinations.append(
-                Index(request.index, request.simple_url, request.pypi_rules, request.dry_run)
+                Index(
+                    request.index,
+                    request.simple_url,
+                    request.pypi_rules,
+                    request.dry_run,
+                    request.baseline,
+                )
             )
         if request.github:
             from crossdock.publish.github import GitHub
