@@ -1,5 +1,6 @@
 """nox sessions made from a matrix: call `register` in a noxfile."""
 
+import logging
 from pathlib import Path
 
 import nox
@@ -41,6 +42,10 @@ def _add(path: Path, stage: str, summary: str, entries: list[Entry]) -> None:
         if entry and entry.disabled:
             session.skip(" ".join(filter(None, (entry.disabled.reason, entry.disabled.link))))
         only = ["--only", entry.row.id] if entry else []
+        # nox shows every library's debug log, with each request and its body.
+        own = logging.getLogger("nox")
+        own.setLevel(own.getEffectiveLevel())
+        logging.getLogger().setLevel(logging.WARNING)
         status = cli.invoke([stage, "--matrix", str(path), *only, *session.posargs], "nox")
         if status == 1:
             session.error(f"{stage} failed")

@@ -21,7 +21,7 @@ from crossdock.publish.addresses import Address
 from crossdock.publish.simple_page import SimplePages
 
 # Its warnings speak of retries that it is not allowed to make.
-logging.getLogger("twine").addHandler(logging.NullHandler())
+logging.getLogger("twine").setLevel(logging.ERROR)
 
 
 class IndexServer:

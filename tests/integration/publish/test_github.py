@@ -2,12 +2,14 @@
 
 import json
 import re
+import sys
 from email.utils import formatdate
 
 import pytest
 from tests.support import github_shapes
 from tests.support.github import StoredAsset
 from tests.support.loopback import Reply
+from tests.support.projects import shell
 from tests.support.publishing import shipped
 
 PUBLISH = ("publish", "--github")
@@ -235,3 +237,15 @@ def test_a_server_that_is_not_github_is_named(demo, server, crossdock):
     demo.build()
     server.fault = lambda *_: Reply(200, b"<html>")
     assert "check GITHUB_API_URL" in crossdock(*PUBLISH, expect=1)
+
+
+def test_under_nox_the_libraries_keep_quiet(demo, github, server):
+    demo.write("noxfile.py", "from crossdock import sessions\n\nsessions.register()\n")
+    demo.commit()
+    demo.push()
+    demo.build()
+    printed = shell(
+        sys.executable, "-m", "nox", "-s", "publish", "--", "--github", "--index", server.url
+    )
+    assert not github.releases[0].draft
+    assert set(re.findall(r"^(\S+) > ", printed, re.MULTILINE)) == {"nox"}
