@@ -33,7 +33,7 @@ def checkout(root, *messages):
     """A repository on `main`, with one commit for each message."""
     root.mkdir(parents=True, exist_ok=True)
     git(root, "init", "-q", "-b", "main")
-    stream = b""
+    stream = bytearray()
     for number, message in enumerate(messages):
         text = message if isinstance(message, bytes) else message.encode()
         stream += b"commit refs/heads/main\ncommitter test <test@example.invalid> "

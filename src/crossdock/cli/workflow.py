@@ -19,4 +19,4 @@ def command(
         workflow.check()
     else:
         workflow.write()
-    print(f"{workflow.path} is up to date")
+    print(f"{workflow.path} is up to date" if check else f"wrote {workflow.path}")

@@ -20,8 +20,7 @@ def check_checkout(plan: Plan) -> str:
         raise InputError(f"{plan.root} has no git history, so it has no commit to release")
     if plan.identity.dirty:
         raise InputError(
-            "the tree is dirty, so no commit describes it; commit or remove what "
-            "`git status` shows, then build the release again"
+            "the tree is dirty, so no commit describes it; commit or remove what `git status` shows"
         )
     _check_version(plan, [(row.project.name, row.version) for row in plan.rows if row.project])
     return plan.identity.commit

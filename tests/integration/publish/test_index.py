@@ -39,11 +39,11 @@ def test_pip_installs_what_was_published(demo, index, crossdock, tmp_path):
 
 
 def test_the_draft_then_wheels_then_the_sdist_then_the_switch(demo, server, crossdock):
-    demo.build()
+    folder = demo.build()
     crossdock("publish", "--index", server.url, "--github")
     assert sent(server) == [WHEEL, SDIST]
     kinds = ["index" if request.path == "/" else request.method for request in server.writes]
-    assert kinds == [*["POST"] * 6, "index", "index", "PATCH"]
+    assert kinds == ["POST", *["POST"] * len(shipped(folder)), "index", "index", "PATCH"]
 
 
 def test_a_failure_at_the_index_leaves_github_invisible(demo, github, index, server, crossdock):

@@ -105,7 +105,7 @@ def test_notes_that_link_to_no_file(demo, refused):
         ({"demo-1!2.tar.gz": b"x"}, "would be renamed", 2),
         ({"empty.tar.gz": b""}, "has 0 bytes", 2),
         ({"a.tar.gz": b"x", "A.tar.gz": b"x"}, "2 files are named a.tar.gz", 1),
-        ({f"{n}.tar.gz": b"x" for n in range(997)}, "1001 files", 2),
+        ({f"{n}.tar.gz": b"x" for n in range(1000)}, "the limit is 1000", 2),
     ],
 )
 def test_files_that_github_would_not_keep(demo, refused, contents, message, status):

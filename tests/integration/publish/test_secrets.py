@@ -49,7 +49,7 @@ def test_none_reaches_a_log_a_build_or_an_artifact(project, github, server, tmp_
     printed = project.crossdock("release", env=env)
     request.getfixturevalue("loopback_only")  # now that the tools are here
     printed += project.crossdock(
-        "release", "--github", "--index", with_password(server.url), env=env
+        "release", "--no-cache", "--github", "--index", with_password(server.url), env=env
     )
 
     assert not github.releases[0].draft

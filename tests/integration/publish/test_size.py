@@ -22,11 +22,13 @@ def test_500_assets_and_a_gibibyte_publish_in_under_150_mb(demo, github, server)
         small = [releases.archive(folder, f"part-{n}.tar.gz", b"%d" % n) for n in range(500)]
         return [Asset.describe(folder / "huge.tar.gz", "archive"), *small]
 
-    demo.build(more=assets)
+    folder = demo.build(more=assets)
     printed = shell(sys.executable, "-c", MEASURED, "publish", "--github", "--index", server.url)
     [release] = github.releases
-    assert (release.draft, len(release.assets)) == (False, 505)
+    assert (release.draft, len(release.assets)) == (False, len([*folder.iterdir()]) - 1)
     assert release.assets["huge.tar.gz"].size == 1 << 30
-    assert int(printed.split()[-2]) * 1024 < 150_000_000
+    peak = int(printed.split()[-2]) * 1024
+    print(f"peak: {peak / 1e6:.0f} MB")
+    assert peak < 150_000_000
     # A workflow's token gets a thousand requests an hour.
     assert len(server.log) < 550
