@@ -151,8 +151,10 @@ def _time(g: Graph, case: Case, settings: Settings) -> list[float]:
     with ops.record() as operators:
         result = case.ours()
     tensor = case.theirs()
-    sides = partial(operators.run, threads=settings.threads), g.compile(tensor)
-    seconds = race(*sides, rounds=settings.rounds)
+    threads = settings.threads
+    seconds = race(
+        lambda: operators.run(threads=threads), g.compile(tensor), rounds=settings.rounds
+    )
     ours = np.concatenate(result if isinstance(result, tuple) else [result], axis=None)
     if ours.dtype == np.float16:
         tensor = g.op("cast", tensor, gguf.GGMLQuantizationType.F32)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arrays import FLOAT32, as_floats
+from .._arrays import FLOAT32, as_floats, empty_floats
 from .._library import ErrorBuffer, exception_for, library, thread_count
 from ._encoding import Array, Operand, encode
 from ._recording import current
@@ -43,8 +43,9 @@ def output(
     name: str, given: Array | None, shape: tuple[int, ...], dtype: np.dtype[Any] = FLOAT32
 ) -> Array:
     if given is None:
-        recording = current.get()
-        return np.empty(shape, dtype) if recording is None else recording.allocate(shape, dtype)
+        if (recording := current.get()) is not None:
+            return recording.allocate(shape, dtype)
+        return empty_floats(shape) if dtype is FLOAT32 else np.empty(shape, dtype)
     if writable(name, given).shape != shape:
         raise ValueError(f"{name} has the shape {given.shape}, not {shape}")
     return given

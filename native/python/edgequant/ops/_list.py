@@ -1,9 +1,10 @@
 """Recorded lists."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from ctypes import POINTER, byref, c_char_p, c_size_t, c_void_p, string_at
+from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_void_p, string_at
+from functools import partial
 from typing import NamedTuple
 
 from .._library import ErrorBuffer, declare, declare_checked, exception_for, library, thread_count
@@ -12,7 +13,7 @@ from ._encoding import RECORD_SIZE, decode
 from ._recording import Recording, current
 
 _create = declare_checked("eq_list_create", c_char_p, c_size_t, POINTER(c_void_p))
-_run = library["eq_list_run"]  # no argtypes: checking them would take longer than a short list
+_run = library["eq_list_run"]
 _free = declare("eq_list_free", None, c_void_p)
 _operator = declare("eq_list_op", c_void_p, c_void_p, c_size_t)
 _ran_on = declare("eq_list_ran_on", c_char_p, c_void_p, c_size_t)
@@ -32,19 +33,19 @@ class OperatorList:
 
     def __init__(self) -> None:
         self._handle = c_void_p()
-        self._pointer: object = None  # the handle in the form that ctypes passes fastest
         self._error = ErrorBuffer()
+        self._calls: dict[int | None, Callable[[], int]] = {}  # by `threads`
         self._kept: list[object] = []
 
     def run(self, *, threads: int | None = None) -> None:
         """Run every operator in order. A bad index is found before anything is written."""
         if _recording() is not None:
             raise RuntimeError("a list cannot run inside a `with record()` block")
-        # A plain count skips the call, which a short list would notice.
-        count = threads if type(threads) is int and 0 < threads < 2**31 else thread_count(threads)
-        if status := _run(self._pointer, count, self._error):
-            if not self._handle:
-                raise RuntimeError("the list's `with record()` block has not ended well")
+        try:
+            status = self._calls[threads]()
+        except (KeyError, TypeError):
+            status = self._prepare(threads)()
+        if status:
             raise exception_for(status, self._error)
 
     def steps(self) -> list[Step]:
@@ -57,10 +58,18 @@ class OperatorList:
             steps.append(Step(name, formats.get(weights), ran_on and ran_on.decode()))
         return steps
 
+    def _prepare(self, threads: int | None) -> Callable[[], int]:
+        """Converts the arguments once, which would otherwise take as long as a short list."""
+        if not self._handle:
+            raise RuntimeError("the list's `with record()` block has not ended well")
+        handle = c_void_p.from_param(self._handle.value)
+        count = c_int.from_param(thread_count(threads))
+        self._calls[threads] = partial(_run, handle, count, byref(self._error))
+        return self._calls[threads]
+
     def _finish(self, recording: Recording) -> None:
         self._kept = list(recording.kept.values())
         _create(bytes(recording.records), len(recording), byref(self._handle))
-        self._pointer = c_void_p.from_param(self._handle.value)
         weakref.finalize(self, _free, self._handle).atexit = False
 
 

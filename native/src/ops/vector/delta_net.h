@@ -10,7 +10,18 @@ typedef struct {
     float beta;
     int64_t size;
     int rows;
+    bool first_token;
 } delta_step;
+
+/* The CPU cannot guess from so many short streams that the next unit's rows follow. */
+EQ_INLINE void prefetch_next_rows(delta_step s, int64_t column) {
+    EQ_UNROLL
+    for (int at = 0; at < LANES * (int)sizeof(vfloat); at += EQ_CACHE_LINE) {
+        const int64_t ahead = (s.size + column) * (int64_t)sizeof(vfloat) + at;
+        __builtin_prefetch(advance(s.from, ahead));
+        __builtin_prefetch(advance(s.to, ahead), 1);
+    }
+}
 
 /* Updates the rows, and returns each one's product with q. */
 EQ_INLINE vfloat advance_rows(delta_step s) {
@@ -29,6 +40,7 @@ EQ_INLINE vfloat advance_rows(delta_step s) {
     for (int j = 0; j < LANES; j++) sums[j] = splat(0);
     EACH_VECTOR(s.size, {
         const vfloat k = load(s.k + i, n), q = load(s.q + i, n), decay = load(s.decay + i, LANES);
+        if (s.first_token) prefetch_next_rows(s, i);
         EQ_UNROLL
         for (int j = 0; j < LANES; j++) {
             if (j >= s.rows) continue;
@@ -70,6 +82,7 @@ static void delta_net_range(const void *context, int64_t first, int64_t end, int
             .rows = (int)least(LANES, size - row),
         };
         for (; at.i2 < tokens; shared.i2 = ++at.i2, s.from = s.to) {
+            s.first_token = !at.i2;
             s.q = eq_row(&in[0], shared);
             s.k = eq_row(&in[1], shared);
             s.v = (float *)eq_row(&in[2], at) + row;

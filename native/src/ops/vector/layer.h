@@ -45,7 +45,7 @@ EQ_INLINE int64_t groups_of(int64_t size, int64_t count) {
 }
 
 EQ_INLINE void *advance(const void *p, int64_t bytes) {
-    return (char *)p + bytes;
+    return (void *)((uintptr_t)p + (uintptr_t)bytes); /* an empty array may be NULL */
 }
 
 EQ_INLINE vfloat splat(float value) {
@@ -80,26 +80,19 @@ EQ_INLINE vfloat pad(vfloat v, int n, float value) {
     return n == LANES ? v : choose(lane_numbers() < n, v, splat(value));
 }
 
-/* Copies fewer than LANES items in pieces of constant size, which need no call. */
-EQ_INLINE void copy_part(void *to, const void *from, int n, size_t item) {
-    size_t done = 0;
-    EQ_UNROLL
-    for (int piece = LANES / 2; piece; piece /= 2) {
-        if (!(n & piece)) continue;
-        __builtin_memcpy((char *)to + done, (const char *)from + done, (size_t)piece * item);
-        done += (size_t)piece * item;
-    }
+EQ_INLINE void copy_lanes(void *to, const void *from, int n, size_t item) {
+    __builtin_memcpy(to, from, (size_t)n * item);
 }
 
 #ifndef HAVE_PARTS
 EQ_INLINE vfloat load_part(const float *p, int n) {
     vfloat v = {0};
-    copy_part(&v, p, n, sizeof *p);
+    copy_lanes(&v, p, n, sizeof *p);
     return v;
 }
 
 EQ_INLINE void store_part(float *p, vfloat v, int n) {
-    copy_part(p, &v, n, sizeof *p);
+    copy_lanes(p, &v, n, sizeof *p);
 }
 #endif
 
@@ -134,13 +127,6 @@ EQ_INLINE vshort to_bfloats(vfloat v) {
     const vbits bits = (vbits)v, rounded = bits + 0x7FFF + (bits >> 16 & 1);
     const vbits kept = (vbits)choose(v == v, (vfloat)rounded, (vfloat)(bits | 0x400000));
     return __builtin_convertvector(kept >> 16, vshort);
-}
-
-EQ_INLINE void copy_lanes(void *to, const void *from, int n, size_t item) {
-    if (n == LANES)
-        __builtin_memcpy(to, from, LANES * item);
-    else
-        copy_part(to, from, n, item);
 }
 
 EQ_INLINE vfloat load(const float *p, int n) {

@@ -97,21 +97,36 @@ static eq_status copy(const eq_call *call) {
     return eq_run_reference(call);
 }
 
+/* A convolution's history makes rows of three floats, and its next token rows of one. */
+EQ_INLINE void copy_floats(float *y, const float *x, int64_t count) {
+    if (count >= 1 && count <= 3)
+        y[0] = x[0], y[count / 2] = x[count / 2], y[count - 1] = x[count - 1];
+    else
+        convert_items(EQ_VIEW_F32, EQ_VIEW_F32, y, x, count);
+}
+
 static void concat_range(const void *context, int64_t first, int64_t end, int worker) {
     const eq_op *op = context;
-    const eq_view *out = op->out, *a = &op->in[0], *b = &op->in[1];
-    const bool single = out->type == EQ_VIEW_F32 && a->type == out->type && b->type == out->type;
-    eq_place at = eq_place_of(out, first);
+    const eq_view out = op->out[0], a = op->in[0], b = op->in[1];
+    const bool single = out.type == EQ_VIEW_F32 && a.type == out.type && b.type == out.type;
     (void)worker;
-    for (int64_t row = first; row < end; row++, eq_next_place(out, &at)) {
-        void *left = eq_row(out, at), *right = advance(left, a->size[0] * eq_item_size(out->type));
-        if (single) {
-            convert_items(EQ_VIEW_F32, EQ_VIEW_F32, left, eq_row(a, at), a->size[0]);
-            convert_items(EQ_VIEW_F32, EQ_VIEW_F32, right, eq_row(b, at), b->size[0]);
-        } else {
-            convert_row(out->type, left, a->type, eq_row(a, at), a->size[0]);
-            convert_row(out->type, right, b->type, eq_row(b, at), b->size[0]);
+    while (first < end) {
+        const eq_place at = eq_place_of(&out, first);
+        const int64_t rows = least(end - first, out.size[1] - at.i1);
+        const char *left = eq_row(&a, at), *right = eq_row(&b, at);
+        char *y = eq_row(&out, at);
+        for (int64_t row = 0; single && row < rows; row++) {
+            float *joined = advance(y, row * out.stride[1]);
+            copy_floats(joined, advance(left, row * a.stride[1]), a.size[0]);
+            copy_floats(joined + a.size[0], advance(right, row * b.stride[1]), b.size[0]);
         }
+        for (int64_t row = 0; !single && row < rows; row++) {
+            void *joined = advance(y, row * out.stride[1]);
+            convert_row(out.type, joined, a.type, advance(left, row * a.stride[1]), a.size[0]);
+            convert_row(out.type, advance(joined, a.size[0] * eq_item_size(out.type)), b.type,
+                        advance(right, row * b.stride[1]), b.size[0]);
+        }
+        first += rows;
     }
 }
 
