@@ -125,6 +125,8 @@ def test_without_scripts_every_file_downloads_and_has_its_checksum(visit, tmp_pa
         address = page.url + file.locator(".name a").get_attribute("href")
         (tmp_path / "file").write_bytes(page.request.get(address).body())
         assert file.locator(".hash code").inner_text() == files.sha256(tmp_path / "file")
+    links = page.locator("header p a").all()
+    assert [page.request.get(page.url + a.get_attribute("href")).ok for a in links] == [True, True]
     text = page.locator("body").inner_text()
     for words in ("pip install ./demo-0.1.3+g1a2b3c4-py3-none-any.whl", "3.0 kB", "no machine"):
         assert words in text

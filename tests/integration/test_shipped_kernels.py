@@ -77,6 +77,16 @@ def test_a_program_builds_against_a_moved_copy(released, tmp_path, row_id, finde
         assert "linked to 0.1.11070" in released.crossdock("run", "--cpu", cpu, "--", program)
 
 
+def test_the_windows_wheel_multiplies_numpy_arrays_on_threads(released):
+    [wheel] = released.root.glob("dist/b11070/*win_amd64.whl")
+    script = (
+        "import edgequant as e, numpy as np; w = e.quantize(np.ones((512, 512)), 'Q8_0');"
+        "print('sums', np.unique(e.matmul(np.ones((64, 512)), w, threads=2).round()))"
+    )
+    command = ("run", "--cpu", "wine", "--install", wheel, "--", "python", "-c", script)
+    assert "sums [512.]" in released.crossdock(*command)
+
+
 def test_big_endian_reads_an_ordinary_gguf_file(released):
     random = np.random.default_rng(1)
     known = {"x": random.standard_normal((3, 256), np.float32)}

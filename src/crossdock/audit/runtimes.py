@@ -23,6 +23,7 @@ def runtimes_in(binaries: Sequence[Binary], plan: RowPlan) -> tuple[str, ...]:
         for mark in files.found_in(binary.path, _MARKS)
         for name in _MARKS[mark]
     }
-    if binaries and plan.row.toolchain.lower() == "zig" and plan.row.builder == "cmake":
+    is_linked = binaries and plan.platform.family != "ios"  # an xcframework holds only objects
+    if is_linked and plan.row.toolchain.lower() == "zig" and plan.row.builder == "cmake":
         found |= {"compiler-rt", *_START_UP_CODE.get(plan.platform.family, ()), *plan.row.packages}
     return tuple(sorted(found))

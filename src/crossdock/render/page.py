@@ -34,7 +34,7 @@ def write_page(site: Path, manifest: Manifest, base_url: str) -> None:
         listed = [_file(asset, target, base_url) for asset in assets]
         rows[target.group].append(Row(target, sorted(listed, key=_archives_first)))
     template = templating.environment(web=_if_web).get_template("page.html.j2")
-    text = template.render(manifest=manifest, rows=rows, checksums=base_url + CHECKSUMS)
+    text = template.render(manifest=manifest, rows=rows, base_url=base_url, checksums=CHECKSUMS)
     files.write_atomically(site / PAGE, text)
 
 

@@ -14,6 +14,7 @@ exec {emulator} "$here/ld.so" --library-path "$here/../x86_64-linux-gnu" \\
     --argv0 "$0" "$here/{name}.elf" {arguments}"""
 # Each run gets an empty Windows of its own. Linking system32 spares wineboot's copy of it, and
 # with explorer and the debugger off, no window can open and a crash is an exit status.
+# Microsoft's C runtime, which comes with Python, is preferred: NumPy needs more than Wine's has.
 _START = """\
 root=${0%/*}
 WINEPREFIX=$(mktemp -d) || exit
@@ -29,7 +30,8 @@ mkdir -p "$WINEPREFIX/drive_c/windows/temp"
 ln -s "$root/usr/lib/x86_64-linux-gnu/wine/x86_64-windows" "$WINEPREFIX/drive_c/windows/system32"
 unset TMPDIR  # Debian's Wine aborts when it is set
 export WINEPREFIX TEMP='C:\\windows\\temp' USERPROFILE="Z:$HOME"
-export WINEDEBUG=-all,err+module WINEDLLOVERRIDES=wineboot.exe,winedbg.exe,explorer.exe=d
+export WINEDEBUG=-all,err+module
+export WINEDLLOVERRIDES='wineboot.exe,winedbg.exe,explorer.exe=d;ucrtbase=n,b'
 export PROCESSOR_ARCHITECTURE=AMD64
 "$root/usr/lib/wine/wine64" "$@\""""
 
