@@ -70,6 +70,7 @@ set_source_files_properties(src/core/version.c PROPERTIES
 include(cmake/System.cmake)
 include(cmake/Paths.cmake)
 include(cmake/Operators.cmake)
+include(cmake/Hexagon.cmake)
 
 # The build folder has the archive's layout, so the program runs from either.
 add_executable(edgequant-cli cli/main.c)

@@ -9,7 +9,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME archive)
 install(TARGETS edgequant EXPORT edgequant
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(TARGETS edgequant-cli RUNTIME DESTINATION bin BUNDLE DESTINATION bin)
-install(DIRECTORY include/ DESTINATION include)
+install(DIRECTORY include/ DESTINATION include PATTERN edgequant_hexagon.h EXCLUDE)
 
 install(EXPORT edgequant NAMESPACE edgequant:: FILE edgequant-config.cmake
   DESTINATION lib/cmake/edgequant)

@@ -4,9 +4,13 @@
 
 #include "core/cpu.h"
 #include "core/error.h"
+#include "hexagon/hexagon.h"
 #include "os/os.h"
 
 static const eq_path *const built[] = {
+#ifdef EQ_HAVE_HEXAGON
+    &eq_path_hexagon,
+#endif
 #ifdef EQ_HAVE_AVX512_VNNI
     &eq_path_avx512_vnni,
 #endif

@@ -3,6 +3,7 @@
 #include "core/path.h"
 #include "core/pool.h"
 #include "core/shape.h"
+#include "hexagon/hexagon.h"
 #include "os/os.h"
 
 enum { WEIGHTS_PER_THREAD = 1 << 15 };
@@ -51,7 +52,11 @@ eq_status eq_tensor_create(eq_type type, const void *blocks, size_t size, size_t
     layout.memory = panels * (layout.data_stride + layout.header_stride);
 
     const size_t front = eq_ceil_div(sizeof layout, 2 * EQ_CACHE_LINE) * 2 * EQ_CACHE_LINE;
-    eq_tensor *w = eq_os_allocate(front + layout.memory);
+    void *shared = NULL;
+#ifdef EQ_HAVE_HEXAGON
+    if (!eq_is_float(f)) EQ_TRY(eq_hexagon_allocate(front + layout.memory, &shared, error));
+#endif
+    eq_tensor *w = shared ? shared : eq_os_allocate(front + layout.memory);
     if (!w)
         return eq_fail(error, EQ_ERROR_MEMORY, "no memory for a tensor of %zu bytes",
                        layout.memory);
@@ -59,11 +64,17 @@ eq_status eq_tensor_create(eq_type type, const void *blocks, size_t size, size_t
     w->data = (uint8_t *)w + front;
     w->headers = w->data + panels * w->data_stride;
     eq_parallel(threads_for(threads, rows, cols), panels, pack_task, &(pack_job){w, blocks});
+#ifdef EQ_HAVE_HEXAGON
+    if (shared) eq_hexagon_written(shared, front + layout.memory);
+#endif
     *tensor = w;
     return EQ_OK;
 }
 
 void eq_tensor_free(eq_tensor *tensor) {
+#ifdef EQ_HAVE_HEXAGON
+    if (eq_hexagon_free(tensor)) return;
+#endif
     eq_os_free(tensor);
 }
 

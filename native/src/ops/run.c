@@ -1,9 +1,13 @@
 #include "ops/run.h"
 
 #include "core/pool.h"
+#include "hexagon/hexagon.h"
 #include "ops/signature.h"
 
 const eq_accelerator *eq_accelerator_for(const eq_path *path) {
+#ifdef EQ_HAVE_HEXAGON
+    if (path == &eq_path_hexagon) return &eq_hexagon_accelerator;
+#endif
     (void)path;
     return NULL;
 }
@@ -23,22 +27,16 @@ static bool is_empty(const eq_op *op) {
     return !written;
 }
 
-static bool offloads(const eq_executor *executor, const eq_op *op) {
-    return executor->accelerator && !is_empty(op) && executor->accelerator->accepts(op);
-}
-
 eq_status eq_execute(const eq_executor *executor, const eq_op *ops, size_t count, eq_ran_on *ran_on,
                      eq_error *error) {
+    const eq_accelerator *accelerator = executor->accelerator;
+    const eq_path *cpu = accelerator ? accelerator->cpu : executor->path;
     for (size_t at = 0; at < count;) {
-        size_t end = at;
-        while (end < count && offloads(executor, &ops[end])) end++;
-        if (end > at) EQ_TRY(executor->accelerator->run(ops + at, end - at, error));
-        for (; at < end; at++)
-            atomic_store_explicit(&ran_on[at], executor->accelerator->name, memory_order_relaxed);
+        for (size_t done = accelerator ? accelerator->run(ops + at, count - at) : 0; done; done--)
+            atomic_store_explicit(&ran_on[at++], accelerator->name, memory_order_relaxed);
         if (at == count) break;
-        if (!is_empty(&ops[at]))
-            EQ_TRY(eq_run_on_cpu(executor->path, &ops[at], executor->threads, error));
-        atomic_store_explicit(&ran_on[at++], executor->path->name, memory_order_relaxed);
+        if (!is_empty(&ops[at])) EQ_TRY(eq_run_on_cpu(cpu, &ops[at], executor->threads, error));
+        atomic_store_explicit(&ran_on[at++], cpu->name, memory_order_relaxed);
     }
     return EQ_OK;
 }

@@ -9,11 +9,10 @@
 
 typedef struct {
     const char *name;
-    /* Asked on every run, of operators that are checked, fused and not empty. */
-    bool (*accepts)(const eq_op *op);
-    /* Runs the longest run of consecutive operators that it accepted, in order, and returns with
-     * their results in memory. May be called from several threads at once. */
-    eq_status (*run)(const eq_op *ops, size_t count, eq_error *error);
+    const eq_path *cpu; /* runs the rest */
+    /* Runs checked operators in order, up to the first that it cannot take, and returns how many,
+     * with their results in memory. May be called from several threads at once. */
+    size_t (*run)(const eq_op *ops, size_t count);
 } eq_accelerator;
 
 /* The accelerator that goes with a path, or NULL. */

@@ -1,4 +1,5 @@
 #include "core/cpu.h"
+#include "hexagon/hexagon.h"
 #include "riscv/spacemit/offload.h"
 #include "tools/tools.h"
 
@@ -24,6 +25,9 @@ int eq_info(const eq_path *path, const eq_options *options) {
     eq_print(EQ_STDOUT, "\n");
 #ifdef EQ_HAVE_IME
     eq_describe_board(path);
+#endif
+#ifdef EQ_HAVE_HEXAGON
+    eq_describe_dsp();
 #endif
     return EQ_EXIT_OK;
 }

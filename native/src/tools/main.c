@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "hexagon/hexagon.h"
 #include "tools/tools.h"
 
 static const char usage[] =
@@ -16,6 +17,9 @@ static const char usage[] =
     "               --batch N     rows of activations (default: 1 and 128)\n"
     "               --threads N   (default: the CPUs this process may use)\n"
     "\n"
+#ifdef EQ_HAVE_HEXAGON
+    "--hex-dma64 [on|off] lets a v81 DSP map weights above 4 GiB, as does EDGEQUANT_HEX_DMA64.\n"
+#endif
     "EDGEQUANT_PATH=NAME forces a code path.\n";
 
 void eq_print(eq_os_stream stream, const char *format, ...) {
@@ -62,6 +66,10 @@ static eq_status parse_options(int argc, const char *const *argv, eq_options *o,
                                                   : NULL;
         if (is(argv[1], "selftest") && is(option, "--full")) {
             o->full = true;
+#ifdef EQ_HAVE_HEXAGON
+        } else if (is(option, "--hex-dma64")) {
+            EQ_TRY(eq_hexagon_set_dma64(*value && *value != '-' ? argv[++i] : "on", error));
+#endif
         } else if (bench && (count || is(option, "--type"))) {
             EQ_TRY(count ? parse_count(option, value, count, error)
                          : parse_type(value, &o->type, error));

@@ -9,13 +9,24 @@ static eq_status check_format(const eq_path *path, const eq_format *f, bool full
     return eq_check_against_reference(path, f, full, error);
 }
 
+/* A right answer from the CPU says nothing about an accelerator. Only looking up rows of weights is
+ * meant to stay on the CPU. */
+static eq_status check_case(const eq_executor *executor, const eq_op_case *c, eq_error *error) {
+    const char *ran_on;
+    EQ_TRY(eq_check_op_case(executor, c, &ran_on, error));
+    if (!executor->accelerator || ran_on == executor->accelerator->name ||
+        c->in[0].type == EQ_VIEW_WEIGHTS)
+        return EQ_OK;
+    return eq_fail(error, EQ_ERROR_PATH, "it ran on %s", ran_on);
+}
+
 static bool check_operators(const eq_path *path) {
     const eq_executor executor = {path, eq_accelerator_for(path), 3};
     bool passed = true;
     for (size_t i = 0; eq_op_case_at(i); i++) {
         const eq_op_case *c = eq_op_case_at(i);
         eq_error error;
-        if (eq_check_op_case(&executor, c, NULL, &error) == EQ_OK) continue;
+        if (check_case(&executor, c, &error) == EQ_OK) continue;
         eq_print(EQ_STDOUT, "%s: FAILED: %s: %s\n", path->name, c->name, error.message);
         passed = false;
     }
