@@ -94,6 +94,20 @@ groups:
             android-cortex-a53: "path: neon"
             android-cortex-a76: "path: neon-dotprod"
 
+      - id: android-arm64-hexagon
+        label: Android arm64 (Snapdragon Hexagon DSP)
+        platform: android-arm64
+        second-toolchains: {HEXAGON_TOOLCHAIN_FILE: hexagon}
+        smoke:
+          cpus:
+            android-cortex-a53: ["path: neon", "dsp: not used: libcdsprpc.so cannot be loaded"]
+            snapdragon-v73: ["path: hexagon", "dsp library: v73", "hexagon: ok"]
+            snapdragon-v75: ["path: hexagon", "dsp library: v75", "hexagon: ok"]
+            snapdragon-v79: ["path: hexagon", "dsp library: v79", "hexagon: ok"]
+            snapdragon-v81: ["path: hexagon", "dsp library: v81", "hexagon: ok"]
+          must-count: [dsp-rpcs, dma-bytes]
+          facts: maps above 4 GiB on a device
+
   - name: Windows
     targets:
       - id: win-cpu-x64
