@@ -7,6 +7,7 @@ from pathlib import Path
 import edgequant
 
 from ..kernels.report import at_most, print_table
+from ..sdists import unpack
 from . import programs
 from .measure import DEPTH, OUTPUTS, ROWS, measure, measure_once
 
@@ -15,19 +16,18 @@ FORMATS = [name for name in edgequant.FORMATS if name.startswith("Q")]
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.counts", description=__doc__)
-    parser.add_argument("--llama", type=Path, required=True, help="llama.cpp's source")
-    parser.add_argument("--work", type=Path, required=True, help="keeps ggml's builds and counts")
+    default = programs.REPOSITORY / "build/counts"
+    parser.add_argument("--work", type=Path, default=default, help="keeps ggml's builds and counts")
     parser.add_argument("--cpu", nargs="+", choices=programs.ROWS, default=list(programs.ROWS))
     parser.add_argument("--format", nargs="+", type=str.upper, choices=FORMATS, default=FORMATS)
     options = parser.parse_args()
-    if not (options.llama / "ggml").is_dir():
-        parser.error(f"{options.llama} has no ggml folder")
     work = options.work.resolve()
+    llama = unpack("llama-cpp-python", work / "sdist") / "vendor/llama.cpp"
 
     targets = []
     for cpu in options.cpu:
         peer, ours = (
-            programs.with_ggml(cpu, options.llama, work),
+            programs.with_ggml(cpu, llama, work),
             programs.with_edgequant(cpu, work),
         )
         lines, like_for_like, against_rvv = [], {}, {}

@@ -1,5 +1,5 @@
 # llama.cpp's own IME1 kernels, which have run on real boards, as a check of the simulator.
-# `nox -s llama-on-spacemit` puts these files, packaging/ and the model into the unpacked sdist
+# `nox -s spacemit` puts these files, packaging/ and the model into the unpacked sdist
 # llama-cpp-python==0.3.38, and releases it.
 name: llama-cpp-python
 groups:

@@ -54,6 +54,15 @@ OPENER(open64, AT_FDCWD, const char *path)
 OPENER(openat, folder, int folder, const char *path)
 OPENER(openat64, folder, int folder, const char *path)
 
+// What a fortified program calls when its flags are not a constant.
+REPLACES_LIBC int __open_2(const char *path, int flags) {
+    return open(path, flags);
+}
+
+REPLACES_LIBC int __open64_2(const char *path, int flags) {
+    return open(path, flags);
+}
+
 REPLACES_LIBC ssize_t write(int file, const void *bytes, size_t size) {
     struct stat status;
     if (mover.st_ino && !fstat(file, &status) && status.st_ino == mover.st_ino &&
