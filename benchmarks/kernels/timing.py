@@ -10,7 +10,8 @@ from typing import NamedTuple
 _PAUSE = 0.015
 _TURN = 0.02
 _FEWEST_CALLS = 3
-_SPARE_ROUNDS = 10
+# Taken while a side has had no clean turn, and long enough for the system to spread its threads.
+_SPARE_ROUNDS, _SPARE_TURN = 6, 0.25
 
 # Races in which some side never had the CPUs to itself. ggml's threads wait for one another, so
 # a busy machine can slow it a hundredfold: such a race proves nothing.
@@ -27,7 +28,7 @@ def race(*sides: Callable[[], object], rounds: int) -> list[float]:
     turns: list[list[_Turn]] = [[] for _ in sides]
     for done in range(1, rounds + _SPARE_ROUNDS + 1):
         for side, taken in zip(sides, turns, strict=True):
-            taken.append(_turn(side))
+            taken.append(_turn(side, _TURN if done <= rounds else _SPARE_TURN))
         queued = max(min(turn.queued for turn in taken) for taken in turns)
         if done >= rounds and queued < 0.25:
             break
@@ -41,13 +42,13 @@ def _seconds_queued() -> float:
     return sum(int(thread.read_text().split()[1]) for thread in threads) / 1e9
 
 
-def _turn(side: Callable[[], object]) -> _Turn:
+def _turn(side: Callable[[], object], length: float) -> _Turn:
     time.sleep(_PAUSE)
     side()  # wakes the workers and fills the caches
     queued = _seconds_queued()
     times: list[float] = []
     start = time.perf_counter()
-    deadline = start + _TURN
+    deadline = start + length
     while start < deadline or len(times) < _FEWEST_CALLS:
         side()
         end = time.perf_counter()

@@ -1,5 +1,6 @@
 """Dequantizing against the gguf package, and the memory that a tensor takes."""
 
+import timeit
 from collections.abc import Iterator
 from functools import partial
 
@@ -20,10 +21,10 @@ def run(settings: Settings) -> Iterator[Row]:
         blocks = sample_blocks(format, *SHAPE)
         create = partial(edgequant.Tensor, blocks, format, SHAPE, threads=settings.threads)
         w = create()
-        ours, theirs, creating = race(
+        creating = min(timeit.repeat(create, number=1))
+        ours, theirs = race(
             partial(w.dequantize, threads=settings.threads),
             partial(gguf.dequantize, blocks, gguf.GGMLQuantizationType[format]),
-            create,
             rounds=settings.rounds,
         )
         speedups[format], sizes[format] = theirs / ours, w.nbytes / blocks.nbytes

@@ -17,6 +17,22 @@ EQ_INLINE void spread_fields(const uint32_t *plane, int bits, int quad, int to,
     *codes |= ((octet_words){a, a, a, a, b, b, b, b} >> shifts & ((1u << bits) - 1)) << to;
 }
 
+/* The integers that two quads stand for. */
+EQ_INLINE void widen_octet(const eq_format *f, eq_step step, size_t row, int quad,
+                           octet_ints *integers) {
+    const uint32_t *low = step.low + row;
+    if (eq_code_bits(f) == 8) {
+        const uint32_t a = low[eq_quad_word(8, quad)], b = low[eq_quad_word(8, quad + 1)];
+        const octet_words to_top = {24, 16, 8, 0, 24, 16, 8, 0};
+        *integers = (octet_ints)((octet_words){a, a, a, a, b, b, b, b} << to_top) >> 24;
+        return;
+    }
+    octet_words codes = {0};
+    spread_fields(low, f->low.bits, quad, 0, &codes);
+    if (f->high.bits) spread_fields(step.high + row, f->high.bits, quad, f->low.bits, &codes);
+    *integers = (octet_ints)codes - f->zero;
+}
+
 EQ_INLINE void dequantize_step(const eq_format *f, eq_step step, size_t row, float *values) {
     const float d = half_to_float(eq_step_d(step)[row]);
     const float dmin = eq_has_offset(f) ? half_to_float(eq_step_dmin(step)[row]) : 0;
@@ -25,11 +41,8 @@ EQ_INLINE void dequantize_step(const eq_format *f, eq_step step, size_t row, flo
     EQ_UNROLL
     for (int quad = 0; quad < EQ_QUADS; quad += 2) {
         const eq_affine group = groups[quad / 4];
-        octet_words codes = {0};
-        spread_fields(step.low + row, f->low.bits, quad, 0, &codes);
-        if (f->high.bits) spread_fields(step.high + row, f->high.bits, quad, f->low.bits, &codes);
-        if (eq_code_bits(f) == 8) codes ^= 0x80;
-        const octet_ints integers = (octet_ints)codes - eq_unsigned_zero(f);
+        octet_ints integers;
+        widen_octet(f, step, row, quad, &integers);
         octet_floats weights = __builtin_convertvector(integers, octet_floats) * group.scale;
         if (eq_has_offset(f)) weights += group.offset;
         __builtin_memcpy(values + 4 * quad, &weights, sizeof weights);
