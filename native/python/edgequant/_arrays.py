@@ -35,9 +35,9 @@ def empty_floats(shape: tuple[int, ...]) -> Floats:
 def as_floats(name: str, values: ArrayLike) -> Floats:
     """Real numbers as an aligned, C-contiguous float32 array, copied only if need be."""
     array = np.asarray(values)
-    if array.dtype.kind not in "fiub":
-        raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
     if array.dtype == FLOAT32 and (flags := array.flags).c_contiguous and flags.aligned:
         return array
+    if array.dtype.kind not in "fiub":
+        raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
     with np.errstate(over="ignore"):  # what float32 cannot hold becomes infinite
         return array.astype(FLOAT32, order="C")

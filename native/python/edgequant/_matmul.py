@@ -25,10 +25,11 @@ def matmul(
     if not isinstance(w, Tensor):
         raise TypeError(f"w must be an edgequant.Tensor, not {type(w).__name__}; see quantize()")
     values = as_floats("x", x)
-    if not values.ndim:
+    shape = values.shape
+    if not shape:
         raise ValueError("x must have at least one dimension")
     outputs = w._shape[0]
-    leading, cols = values.shape[:-1], values.shape[-1]
+    leading, cols = shape[:-1], shape[-1]
     y = np.empty((*leading, outputs), FLOAT32)
     addend_address = addend_stride = 0
     if add is not None:
@@ -44,9 +45,12 @@ def matmul(
         addend_address,
         addend_stride,
     )
-    error = ErrorBuffer()
-    if status := _matmul(w._handle, args, thread_count(threads), error):
-        raise exception_for(status, error)
+    count = thread_count(threads)
+    # Only a call that failed is repeated with room for its message.
+    if _matmul(w._handle, args, count, None):
+        error = ErrorBuffer()
+        if status := _matmul(w._handle, args, count, error):
+            raise exception_for(status, error)
     return y
 
 
