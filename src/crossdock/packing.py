@@ -7,8 +7,10 @@ from pathlib import Path
 
 from crossdock import bundling, files
 from crossdock.assets import archive, wheel
+from crossdock.assets.exports import name_libraries_plainly
 from crossdock.assets.licence import add_licence
 from crossdock.builders.job import Built, Job
+from crossdock.cache import store
 from crossdock.errors import AuditError
 from crossdock.manifest import AssetKind
 from crossdock.matrix.model import Companion
@@ -28,6 +30,7 @@ def pack(plan: Plan, job: Job, built: Built, products: Path) -> Iterator[Packed]
     if built.installed and row.archive:
         top = f"{plan.matrix.name}-{plan.tag}"
         bundling.bundle_into_archive(built.installed, job)
+        name_libraries_plainly(built.installed, store.tools())
         add_licence(built.installed, row.row.license, job.source, job.tree / "source")
         archive.pack(built.installed, top, products / row.archive, time)
         yield Packed(products / row.archive, "archive")
@@ -41,7 +44,9 @@ def pack(plan: Plan, job: Job, built: Built, products: Path) -> Iterator[Packed]
         _require_version(version, row)
         path = products / row.wheel_name(f"{name.lower()}-{version}", "-".join(tags))
         with files.scratch_folder() as scratch:
-            wheel.pack(bundling.unpack_with_libraries(made, scratch, job), path, time)
+            tree = bundling.unpack_with_libraries(made, scratch, job)
+            name_libraries_plainly(tree, store.tools())
+            wheel.pack(tree, path, time)
         yield Packed(path, "wheel")
     if built.sdist:
         _require_version(built.sdist.name.removesuffix(".tar.gz").rpartition("-")[2], row)

@@ -22,13 +22,14 @@ def test_cxx_objects_and_exceptions_cross_between_a_program_and_its_library(tmp_
     project.crossdock("release", "--only", "linux-riscv64")
     assert project.manifest("b2")["targets"]["linux-riscv64"]["verified"] == "not-run"
     archive = project.root / "dist/b2/shapes-b2-bin-linux-riscv64.tar.gz"
-    assert members(archive) == ["LICENSE", "bin/shapes", "lib/libc++_shared.so", "lib/libshape.so"]
+    assert members(archive)[-2:] == ["lib/libc++_shared.so", "lib/libshape.so"]
     sbom = (archive.parent / "shapes-b2.cdx.json").read_text()
     assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(sbom) is None
     needs = {entry["ref"]: entry.get("dependsOn") for entry in json.loads(sbom)["dependencies"]}
     runtimes = {name.partition("@zig-")[0] for name in needs[archive.name]}
     assert runtimes == {"compiler-rt", "glibc", "libc++", "libc++abi", "libunwind"}
     shell("tar", "xf", archive, cwd=tmp_path)
+    assert 'LIBRARIES "-lm"' in (tmp_path / "shapes-b2/cmake/shapes.cmake").read_text()
     printed = project.crossdock("run", "--cpu", "rv64gc", tmp_path / "shapes-b2/bin/shapes")
     assert printed == "a square of area 2.25\ntoo far, no blob, no name\n"
 

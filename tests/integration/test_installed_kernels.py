@@ -65,8 +65,8 @@ def test_the_readmes_recipe_works_on_a_riscv_root_with_no_compiler(index, tmp_pa
     files.write_atomically(hook, 'import os; vars(os).pop("listxattr", None)\n')
     steps.append('~/venv/bin/python -c "$PRODUCT"')
     product = (
-        "import edgequant as e, numpy as np; "
-        "print('product', round(e.matmul(np.ones(64), e.quantize(np.ones((1, 64)), 'Q8_0')).item()))"
+        "import edgequant as e, numpy as np; w = e.quantize(np.ones((1, 64)), 'Q8_0'); "
+        "print('product', round(e.matmul(np.ones(64), w).item()))"
     )
     board = (f"PATH={programs}", f"HOME={tmp_path}", f"PRODUCT={product}")
     recipe = "\n".join(steps).replace("RELEASE_INDEX", index.as_uri())

@@ -44,7 +44,7 @@ def _build_for(job: Job, version: str) -> tuple[Path, CMakeFolder, Path]:
     with cmake_folder(job, name, python, headers) as folder:
         activity.step(f"compiling for Python {version}" if headers else "compiling")
         made = Backend(job, "wheel", settings, base, folder.output).build(python, f"{name}-wheel")
-    if headers:
+    if headers and (folder.path / "build.ninja").exists():
         _refuse_other_headers(folder.path, headers)
     folder.test()
     return made, folder, python

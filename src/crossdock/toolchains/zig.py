@@ -16,6 +16,10 @@ from crossdock.toolchains.toolchain import Toolchain
 
 # Set to 1, it makes every C++ binary of a build use the shared runtime.
 SHARE_CXX_RUNTIME = "CROSSDOCK_SHARE_CXX_RUNTIME"
+# Code that has only met GCC often leans on what libstdc++'s <stdexcept> brings along.
+_STDEXCEPT = "#include_next <stdexcept>\n" + "".join(
+    f"#include <{name}>\n" for name in ("cerrno", "cstdint", "cstdio", "cstdlib")
+)
 
 
 def write_toolchain(
@@ -53,10 +57,12 @@ def write_commands(
 ) -> Toolchain:
     """What every system's toolchain shares. `root` is its sysroot."""
     zig = packaged.zig()
+    files.write_atomically(folder / "include/stdexcept", _STDEXCEPT)
     flags = [
         *target_flags,
         f"--sysroot={root}",
         *platform.compiler_flags,
+        *("-stdlib++-isystem", str(folder / "include")),
         *sysroot.header_flags(root),
         # Flags that only GCC knows must not stop a build that has -Werror.
         "-Wno-unknown-warning-option",
