@@ -26,7 +26,7 @@ if(HEXAGON_SDK_ROOT)
     ${HEXAGON_SDK_ROOT}/incs ${HEXAGON_SDK_ROOT}/incs/stddef)
 endif()
 # Unrolling would only add to the register pressure, and vector loops must not become memcpy.
-target_compile_options(dsp PRIVATE -O2 -Wall -Wextra -ffp-contract=off -fno-strict-aliasing
+target_compile_options(dsp PRIVATE -O2 -Wall -Wextra -ffp-contract=off -fno-strict-aliasing -fwrapv
   -fno-unroll-loops -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
   $<$<BOOL:${EDGEQUANT_WERROR}>:-Werror>)
 if(EDGEQUANT_HEXAGON_SCALAR)

@@ -6,11 +6,10 @@
 #include "core/half.h"
 #include "hexagon/protocol.h"
 
-#define EQ_VECTOR_OF(type, alignment)                                                              \
-    type __attribute__((vector_size(EQ_VECTOR), aligned(alignment), may_alias))
-typedef EQ_VECTOR_OF(int32_t, EQ_VECTOR) vec;
-typedef EQ_VECTOR_OF(uint32_t, EQ_VECTOR) unsigned_vec;
-typedef EQ_VECTOR_OF(int32_t, 1) unaligned_vec;
+/* VTCM is read as several types, so this code is compiled without strict aliasing. */
+typedef int32_t vec __attribute__((vector_size(EQ_VECTOR)));
+typedef uint32_t unsigned_vec __attribute__((vector_size(EQ_VECTOR)));
+typedef vec unaligned_vec __attribute__((aligned(1)));
 
 /* A call loses every vector register. So a loop that calls holds no vectors, and leaves them to
  * functions of this kind, which call nothing. */

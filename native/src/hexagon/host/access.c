@@ -59,8 +59,8 @@ uint32_t *eq_touch_rows(eq_batch *batch, const eq_view *view, eq_direction direc
 void *eq_batch_memory(eq_batch *batch, size_t size, eq_direction direction) {
     const size_t words = eq_ceil_div(size, sizeof(float));
     void *memory = size <= LARGEST_STAGED ? malloc(words * sizeof(float)) : NULL;
-    const eq_view view = eq_dense_view(EQ_VIEW_F32, memory, (int64_t)words, 1, 1, 1);
-    if (memory && eq_touch(batch, &view, direction)) {
+    eq_view view = eq_dense_view(EQ_VIEW_F32, NULL, (int64_t)words, 1, 1, 1);
+    if ((view.data = memory) && eq_touch(batch, &view, direction)) {
         batch->accesses[batch->level.accesses - 1].owned = true;
         return memory;
     }

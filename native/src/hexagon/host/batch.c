@@ -38,20 +38,27 @@ static size_t fill(const eq_op *ops, size_t count) {
     return taken;
 }
 
+static void drop_staging(void) {
+    eq_release_buffer(batch.buffers[0]);
+    batch.buffers[0] = NULL;
+}
+
 static bool provide_staging(void) {
     eq_buffer **staging = &batch.buffers[0];
     const size_t size = eq_staging_size(&batch);
     if (*staging && (*staging)->size >= size && (*staging)->size <= window_left_for_staging())
         return true;
-    eq_release_buffer(*staging);
-    *staging = NULL;
+    drop_staging();
     return eq_new_buffer(size, false, staging, NULL) == EQ_OK;
 }
 
 /* Returns `count` if all went well, or else how many operators to try next. */
 static size_t send(size_t count) {
     eq_request *request = batch.request;
-    if (!provide_staging() || !eq_map_buffers(batch.buffers, batch.level.buffers)) return count / 2;
+    if (!provide_staging() || !eq_map_buffers(batch.buffers, batch.level.buffers)) {
+        drop_staging(); /* it may be what does not fit */
+        return count / 2;
+    }
     request->job_count = (uint32_t)batch.level.jobs;
     request->buffer_count = (uint32_t)batch.level.buffers;
     for (size_t i = 0; i < batch.level.buffers; i++) {

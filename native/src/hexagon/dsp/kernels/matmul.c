@@ -3,8 +3,6 @@
 #include "core/activations.h"
 #include "hexagon/dsp/kernels/kernels.h"
 
-typedef int32_t __attribute__((may_alias)) quad_of_codes;
-
 /* Rounds in integers, since qf32 does not round to nearest even. */
 EQ_INLINE vec nearest_code(vec x) {
     return round_off(f_truncate((vec)((unsigned_vec)x + (24u << 23))), splat(24));
@@ -73,7 +71,7 @@ EQ_INLINE void multiply_group(const eq_format *f, const eq_tile *t, eq_step step
         vec dot = splat(eq_has_offset(f) ? 0 : a->bias[group]);
         EQ_UNROLL
         for (int q = 0; q < quads; q++)
-            dot = dot_quads(dot, codes[q], ((const quad_of_codes *)a->codes)[group * quads + q]);
+            dot = dot_quads(dot, codes[q], ((const int32_t *)a->codes)[group * quads + q]);
         const vec sum = f_mul_add(f_mul(f_from_int(dot), scale), f_splat(a->scale), *y);
         *y = eq_has_offset(f) ? f_mul_add(offset, f_splat(a->sum[group]), sum) : sum;
     }

@@ -5,16 +5,17 @@ EQ_LEAF void norm(const eq_job *job, vec *y, const vec *x, const vec *weight) {
     const uint32_t count = job->size[0], vectors = vectors_for(count);
     const vec per_item = f_reciprocal(f_from_int(splat((int32_t)count)));
     const vec eps = f_splat(job->params.eps);
-    vec mean = {0}, squares = {0};
+    vec origin = {0}, mean = {0}, squares = {0};
     if (job->variant == EQ_OP_LAYER_NORM) {
-        /* Summing distances from one item keeps the digits that a large mean would take. */
-        const vec origin = splat(*(const int32_t *)x);
+        /* Measuring from one of the items keeps the digits that a large mean would take. */
+        origin = splat(*(const int32_t *)x);
         for (uint32_t i = 0; i < vectors; i++)
             mean = f_add(mean, lanes_within(i, count) & f_sub(x[i], origin));
-        mean = f_mul_add(f_total(mean), per_item, origin);
+        mean = f_mul(f_total(mean), per_item);
     }
+#define CENTRED(v) (job->variant == EQ_OP_LAYER_NORM ? f_sub(f_sub(v, origin), mean) : (v))
     for (uint32_t i = 0; i < vectors; i++) {
-        const vec centred = lanes_within(i, count) & f_sub(x[i], mean);
+        const vec centred = lanes_within(i, count) & CENTRED(x[i]);
         squares = f_mul_add(centred, centred, squares);
     }
     squares = f_total(squares);
@@ -22,7 +23,7 @@ EQ_LEAF void norm(const eq_job *job, vec *y, const vec *x, const vec *weight) {
                                             : f_mul_add(squares, per_item, eps);
     const vec factor = nan_where(f_below(squares, EQ_TINY), f_inverse_root(squares));
     for (uint32_t i = 0; i < vectors; i++) {
-        const vec scaled = f_mul(f_sub(x[i], mean), factor);
+        const vec scaled = f_mul(CENTRED(x[i]), factor);
         y[i] = weight ? f_mul(scaled, weight[i]) : scaled;
     }
 }
