@@ -31,6 +31,9 @@
 # ///
 """The release sessions come from matrix.yaml. `nox -l` lists everything."""
 
+import argparse
+import platform
+import shutil
 import sys
 from pathlib import Path
 
@@ -47,6 +50,7 @@ nox.options.error_on_external_run = True
 sessions.register("matrix.yaml")
 
 _C_SUFFIXES = (".c", ".h", ".cpp", ".cu")
+_EXAMPLE_NEEDS = "--requirement=examples/llama/requirements.txt"
 
 
 def _install(session: nox.Session, *groups: str) -> None:
@@ -58,6 +62,7 @@ def _install(session: nox.Session, *groups: str) -> None:
 def lint(session: nox.Session) -> None:
     """Check format, style, types and the direction of imports."""
     _install(session, "lint", "test")
+    session.install(_EXAMPLE_NEEDS)
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("mypy")
@@ -87,3 +92,42 @@ def examples(session: nox.Session) -> None:
     """Release published sdists, unpatched, with the matrices in examples/. Slow."""
     _install(session, "bench")
     session.run("python", "-m", "benchmarks.sdists", *session.posargs)
+
+
+def _peer(session: nox.Session, given: Path | None) -> Path:
+    """A virtual environment with llama-cpp-python built for this machine."""
+    if given:
+        return given
+    folder = session.cache_dir / "peer-native"
+    session.run("uv", "venv", "--allow-existing", "--python", Path(session.bin, "python"), folder)
+    session.run(
+        *("uv", "pip", "install", "--python", folder, "--no-cache", "--no-binary=llama-cpp-python"),
+        "llama-cpp-python==0.3.38",
+        env={"CMAKE_ARGS": "-DGGML_NATIVE=ON -DLLAVA_BUILD=OFF -DLLAMA_BUILD_COMMON=OFF"},
+    )
+    return folder
+
+
+@nox.session(default=False)
+def model(session: nox.Session) -> None:
+    """Check the example model against llama.cpp, and on emulated CPUs. Slow."""
+    parser = argparse.ArgumentParser(prog="nox -s model --")
+    parser.add_argument("--peer", type=Path, help="a venv with llama-cpp-python; else one is built")
+    parser.add_argument("--release", type=Path, help="a folder such as dist/b42; else one is made")
+    options = parser.parse_args(session.posargs)
+    _install(session)
+    release = options.release
+    if not release:
+        out = Path(session.create_tmp(), "dist")
+        shutil.rmtree(out, ignore_errors=True)
+        rows = "ubuntu-x64,ubuntu-arm64,ubuntu-riscv64-spacemit"
+        session.run("crossdock", "release", "--only", rows, "--out", out)
+        release = next(out.glob("*/manifest.json")).parent
+    wheels = list(release.glob(f"edgequant-*manylinux*_{platform.machine()}.whl"))
+    if not wheels:
+        session.error(f"{release} has no edgequant wheel for this machine")
+    session.install("--reinstall-package=edgequant", f"{wheels[0]}[gguf]", _EXAMPLE_NEEDS)
+    peer = _peer(session, options.peer)
+    session.run(
+        "python", "-m", "benchmarks.kernels.check_model", "--peer", peer, "--release", release
+    )

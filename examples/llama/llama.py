@@ -31,11 +31,15 @@ class Llama:
     def __init__(self, path: Path, context: int = 2048, threads: int | None = None) -> None:
         self.weights = edgequant.load(path)
         settings = self.weights.metadata
-        if (architecture := settings["general.architecture"]) != "llama":
-            raise ValueError(f"{path} holds a {architecture} model, not a llama one")
+        if (architecture := settings.get("general.architecture")) != "llama":
+            raise ValueError(f"{path} has the architecture {architecture}, not llama")
+        for key in "llama.rope.scaling.factor", "llama.rope.scale_linear", "llama.expert_count":
+            if settings.get(key, 0) not in (0, 1):
+                raise ValueError(f"{path} sets {key}, which this example leaves out")
         self.heads = settings["llama.attention.head_count"]
         self.eps = settings["llama.attention.layer_norm_rms_epsilon"]
         self.rope_base = settings.get("llama.rope.freq_base", 10000.0)
+        self.rope_dims = settings.get("llama.rope.dimension_count")
         self.head_size = self.weights["blk.0.attn_q.weight"].shape[0] // self.heads
         key_heads = self.weights["blk.0.attn_k.weight"].shape[0] // self.head_size
         layers = settings["llama.block_count"]
@@ -79,7 +83,9 @@ class Llama:
         )
         factors = self._vector("rope_freqs.weight")
         for part in q, k:
-            ops.rope(part, positions, factors=factors, base=self.rope_base, out=part)
+            ops.rope(
+                part, positions, factors=factors, dims=self.rope_dims, base=self.rope_base, out=part
+            )
         keys, values = self.cache[layer]
         ops.set_rows(keys, positions, k.swapaxes(0, 1))
         ops.set_rows(values, positions, v.swapaxes(0, 1))

@@ -3,6 +3,7 @@
 import gc
 from concurrent.futures import ThreadPoolExecutor
 
+import building
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -158,3 +159,8 @@ def test_threads_record_and_run_apart():
 
     with ThreadPoolExecutor(4) as threads:
         assert all(threads.map(work, range(8)))
+
+
+def test_the_manuals_example_runs():
+    manual = (building.SOURCE.parent / "docs/edgequant/operators.md").read_text()
+    exec(manual.split("```python\n")[1].split("```")[0], {})
