@@ -1,4 +1,5 @@
 import os
+import pickle
 import struct
 
 import building
@@ -76,6 +77,45 @@ def test_a_file_cut_after_loading_keeps_what_was_read(file):
     assert np.array_equal(norm.dequantize(), normal(1, 8))
     with pytest.raises(ValueError, match="cut off after it was opened"):
         model["Q8_0"]
+    with pytest.raises(ValueError, match="cut off after it was opened"):
+        model.metadata["general.architecture"]
+
+
+def test_a_file_rewritten_after_loading_is_not_mixed_with_the_old_one(file):
+    os.utime(file, (1e9, 1e9))
+    model = edgequant.load(file)
+    file.write_bytes(bytes(file.stat().st_size))
+    with pytest.raises(ValueError, match="changed after it was opened; load it again to read norm"):
+        model["norm"]
+
+
+def test_a_file_replaced_after_loading_stays_readable(file):
+    model = edgequant.load(file)
+    file.unlink()
+    file.write_bytes(b"another")
+    assert np.array_equal(model["norm"].dequantize(), normal(1, 8))
+
+
+def test_a_model_is_pickled_as_its_path(file):
+    pickled = pickle.dumps(edgequant.load(file))
+    assert len(pickled) < 1000
+    assert np.array_equal(pickle.loads(pickled)["norm"].dequantize(), normal(1, 8))
+
+
+def test_metadata_that_is_not_utf8_is_named(file):
+    file.write_bytes(file.read_bytes().replace(b"llama", b"ll\xffma"))
+    metadata = edgequant.load(file).metadata
+    assert "general.architecture" in metadata
+    with pytest.raises(ValueError, match="architecture holds text that is not UTF-8"):
+        metadata["general.architecture"]
+
+
+def test_an_offset_that_wraps_round_is_refused(tmp_path):
+    file = tmp_path / "wrapped.gguf"
+    header = b"GGUF" + struct.pack("<IQQQcIQIQ", 3, 1, 0, 1, b"w", 1, 8, 0, 2**64 - 32)
+    file.write_bytes(header.ljust(128, b"\0"))
+    with pytest.raises(ValueError, match="not a valid GGUF file"):
+        edgequant.load(file)
 
 
 @pytest.mark.filterwarnings("error")

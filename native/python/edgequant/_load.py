@@ -2,7 +2,9 @@
 
 import math
 import os
+import weakref
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,11 +18,30 @@ if TYPE_CHECKING:
 _MAX_ITEMS = 1 << 22  # in a metadata list; the largest vocabularies have an eighth of that
 
 
+class _Watch:
+    """Notices a file that is rewritten in place, which its mapping would show."""
+
+    def __init__(self, path: str) -> None:
+        self.path, self.absolute_path = path, Path(path).absolute()
+        self._descriptor = os.open(path, os.O_RDONLY)
+        weakref.finalize(self, os.close, self._descriptor).atexit = False
+        self._opened = os.fstat(self._descriptor)
+
+    def check(self, wanted: str) -> None:
+        """Call before each read: a mapped page that the file no longer has ends the process."""
+        now, then = os.fstat(self._descriptor), self._opened
+        if (now.st_size, now.st_mtime_ns) != (then.st_size, then.st_mtime_ns):
+            event = "cut off" if now.st_size < then.st_size else "changed"
+            raise ValueError(
+                f"{self.path} was {event} after it was opened; load it again to read {wanted}"
+            )
+
+
 class GGUFFile(Mapping[str, Tensor]):
     """The tensors of a mapped GGUF file, by name. Each is read when it is first asked for."""
 
-    def __init__(self, path: str, reader: "gguf.GGUFReader") -> None:
-        self._path = path
+    def __init__(self, watch: _Watch, reader: "gguf.GGUFReader") -> None:
+        self._watch, self._path = watch, watch.path
         self._fields = reader.fields
         self._entries = {entry.name: entry for entry in reader.tensors}
         self._tensors: dict[str, Tensor] = {}
@@ -29,7 +50,7 @@ class GGUFFile(Mapping[str, Tensor]):
     @property
     def metadata(self) -> Mapping[str, Any]:
         """The file's keys and values, such as "general.architecture"."""
-        return _Metadata(self._fields)
+        return _Metadata(self._watch, self._fields)
 
     def __getitem__(self, name: str) -> Tensor:
         if name not in self._tensors:
@@ -47,6 +68,10 @@ class GGUFFile(Mapping[str, Tensor]):
     def __len__(self) -> int:
         return len(self._entries)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        self._watch.check("its tensors")
+        return load, (self._watch.absolute_path,)
+
     def __repr__(self) -> str:
         return f"<edgequant.GGUFFile {self._path!r}, {len(self)} tensors>"
 
@@ -57,23 +82,28 @@ class GGUFFile(Mapping[str, Tensor]):
                 f"{self._path}: {entry.name} has the format {format}; "
                 f"edgequant supports {', '.join(FORMATS)}"
             )
-        end = entry.data_offset + entry.n_bytes
-        # Touching a mapped page that the file no longer has would end the process.
-        if self._mapped.base.size() < end:  # type: ignore[union-attr, operator]
-            raise ValueError(f"{self._path} was cut off after it was opened: {entry.name} is gone")
+        self._watch.check(entry.name)
         cols, *others = entry.shape.tolist() or [1]
-        blocks = np.asarray(self._mapped[entry.data_offset : end])
+        blocks = np.asarray(self._mapped[entry.data_offset : entry.data_offset + entry.n_bytes])
         return Tensor(blocks, format, (math.prod(others), cols))
 
 
 class _Metadata(Mapping[str, Any]):
     """Decodes values on demand: a vocabulary is large."""
 
-    def __init__(self, fields: Mapping[str, "gguf.ReaderField"]) -> None:
-        self._fields = fields
+    def __init__(self, watch: _Watch, fields: Mapping[str, "gguf.ReaderField"]) -> None:
+        self._watch, self._fields = watch, fields
 
     def __getitem__(self, key: str) -> Any:
-        return self._fields[key].contents()
+        field = self._fields[key]
+        self._watch.check(key)
+        try:
+            return field.contents()
+        except UnicodeDecodeError:
+            raise ValueError(f"{self._watch.path}: {key} holds text that is not UTF-8") from None
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._fields
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._fields)
@@ -109,10 +139,12 @@ def load(path: str | os.PathLike[str]) -> GGUFFile:
             return super()._get_field_parts(orig_offs, int(raw_type))
 
     name = os.fsdecode(path)
+    watch = _Watch(name)
     try:
-        reader = Reader(name)
-    except (ValueError, LookupError, OverflowError, RecursionError) as error:
+        with np.errstate(over="raise"):  # an offset that wraps round would point into the header
+            reader = Reader(name)
+    except (ValueError, LookupError, ArithmeticError, RecursionError) as error:
         raise ValueError(f"{name} is not a valid GGUF file: {error}") from None
     if reader.endianess != gguf.GGUFEndian.LITTLE:
         raise ValueError(f"{name} is big-endian; edgequant reads little-endian files on every CPU")
-    return GGUFFile(name, reader)
+    return GGUFFile(watch, reader)
