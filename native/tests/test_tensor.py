@@ -112,3 +112,23 @@ def test_empty_tensors(format, shape):
 def test_bad_input_names_its_cause(blocks, format, shape, error, message):
     with pytest.raises(error, match=message):
         edgequant.Tensor(blocks, format, shape)
+
+
+@each_format
+def test_a_shape_in_ggufs_order_is_refused(format):
+    blocks = random_bytes(format, 256, 512)
+    with pytest.raises(ValueError, match="reverses GGUF's order"):
+        edgequant.Tensor(blocks, format, (512, 256))
+
+
+@each_format
+def test_a_row_for_each_block_is_not_taken_for_a_reversed_shape(format):
+    block, size = gguf.GGML_QUANT_SIZES[kind(format)]
+    blocks = random_bytes(format, block, 512)
+    w = edgequant.Tensor(blocks.reshape(512, size), format, (block, 512))
+    assert np.array_equal(w.blocks(), blocks)
+
+
+def test_an_object_in_place_of_numbers_is_named():
+    with pytest.raises(TypeError, match="array must hold real numbers, not Tensor"):
+        edgequant.quantize(tensor("Q8_0", 1, 32), "Q4_0")

@@ -38,6 +38,7 @@ def as_floats(name: str, values: ArrayLike) -> Floats:
     if array.dtype == FLOAT32 and (flags := array.flags).c_contiguous and flags.aligned:
         return array
     if array.dtype.kind not in "fiub":
-        raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
+        found = array.dtype if array.ndim else type(array.item()).__name__
+        raise TypeError(f"{name} must hold real numbers, not {found}")
     with np.errstate(over="ignore"):  # what float32 cannot hold becomes infinite
         return array.astype(FLOAT32, order="C")

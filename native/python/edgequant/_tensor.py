@@ -42,6 +42,8 @@ class Tensor:
         self, blocks: Blocks, format: str, shape: Sequence[int], *, threads: int | None = None
     ) -> None:
         name, (rows, cols), data = format_name(format), _matrix_shape(shape), _as_bytes(blocks)
+        if data.ndim == 2 and len(data) == cols != rows:
+            _refuse_reversed(data, name, rows, cols)
         handle = c_void_p()
         _create(
             TYPE_NUMBERS[name],
@@ -110,6 +112,17 @@ def _matrix_shape(shape: Sequence[int]) -> tuple[int, int]:
     if not all(0 <= size <= sys.maxsize for size in sizes):
         raise ValueError(f"the shape {sizes} has a size that is negative or too large")
     return sizes[0], sizes[1]
+
+
+def _refuse_reversed(data: NDArray[np.uint8], format: str, rows: int, cols: int) -> None:
+    """A shape in GGUF's order, as the gguf package reports it, has the right byte count too."""
+    block = 256 if format.endswith("_K") else 32 if format.startswith("Q") else 1
+    # One flat row, or a row for each block, is a fair layout for any shape.
+    if cols > 1 and rows > block and rows % block == 0:
+        raise ValueError(
+            f"blocks has {cols} rows, but shape is {(rows, cols)}; give (rows, cols), "
+            "which reverses GGUF's order"
+        )
 
 
 def _as_bytes(blocks: Blocks) -> NDArray[np.uint8]:
