@@ -117,3 +117,11 @@ def test_extreme_rows_stay_in_their_row(path, format):
 def test_bad_input_names_its_cause(changes, error, message):
     with pytest.raises(error, match=message):
         edgequant.matmul(**{"x": np.ones((2, 64)), "w": tensor("Q4_0", 5, 64)} | changes)
+
+
+def test_it_is_recorded_among_operators():
+    x, w = normal(2, 32), tensor("Q8_0", 3, 32)
+    with edgequant.ops.record() as operators:
+        y = edgequant.matmul(edgequant.ops.scale(x, 2), w, add=1)
+    operators.run()
+    assert np.array_equal(y, edgequant.matmul(2 * x, w, add=1))

@@ -6,13 +6,16 @@ import struct
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import ops
 from ._arrays import FLOAT32, Floats, address, as_floats
 from ._library import ErrorBuffer, exception_for, library, thread_count
 from ._tensor import Tensor
+from .ops._recording import current
 
 # No argtypes: checking them would take longer than the call.
 _matmul = library["eq_matmul"]
 _pack_args = struct.Struct("NNPNPNPN").pack  # eq_matmul_args
+_recording = current.get
 
 
 def matmul(
@@ -22,6 +25,8 @@ def matmul(
 
     `x` has the shape (..., cols) and the result (..., rows). `add` is broadcast to the result.
     """
+    if _recording() is not None:  # x may be a result that is not there yet
+        return ops.matmul(x, w, add=add, threads=threads)
     if not isinstance(w, Tensor):
         raise TypeError(f"w must be an edgequant.Tensor, not {type(w).__name__}; see quantize()")
     values = as_floats("x", x)
