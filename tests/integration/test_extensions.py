@@ -56,6 +56,7 @@ def test_one_abi3_wheel_serves_later_pythons_and_carries_its_library(squeeze):
 def test_setuptools_scm_gives_the_version_between_tags(squeeze):
     squeeze.set_rows("{id: sdist, platform: any, artifacts: sdist}")
     short = squeeze.commit()[:7]
+    squeeze.git("tag", "b2")
     squeeze.crossdock("release")
     [sdist] = squeeze.manifest("b2")["targets"]["sdist"]["files"]
     assert sdist["name"].startswith(f"squeeze-2.1.1.dev1+g{short}")
