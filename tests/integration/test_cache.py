@@ -104,6 +104,7 @@ def test_the_limit_takes_the_oldest_entries_but_none_in_use(tmp_path, monkeypatc
     monkeypatch.setenv("CROSSDOCK_CACHE", str(tmp_path))
     monkeypatch.setenv("CROSSDOCK_CACHE_LIMIT", "3.5 MB")
     hours = {
+        "work/the-users-own": 999,
         "work/locked": 99,
         "tools/old": 50,
         "tools/used": 9,
@@ -113,8 +114,10 @@ def test_the_limit_takes_the_oldest_entries_but_none_in_use(tmp_path, monkeypatc
     for name, age in hours.items():
         (tmp_path / name).mkdir(parents=True)
         (tmp_path / name / "data").write_bytes(os.urandom(1_000_000))
+        if name != "work/the-users-own":
+            (tmp_path / f"{name}.lock").touch()
         os.utime(tmp_path / name, (time.time() - age * 3600,) * 2)
     with store.locked(tmp_path / "work/locked", "nothing"):
         cleaning.keep_within_limit()
     left = {name for name in hours if (tmp_path / name).exists()}
-    assert left == {"work/locked", "tools/used", "results/new"}
+    assert left == {"work/the-users-own", "work/locked", "tools/used", "results/new"}

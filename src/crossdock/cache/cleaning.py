@@ -40,6 +40,7 @@ def entries() -> list[Entry]:
     root = store.root()
     kinds = {path: kind for kind in KINDS if kind != "uv" for path in root.glob(f"{kind}/*/")}
     kinds |= dict.fromkeys(root.glob("uv/"), "uv")
+    kinds = {path: kind for path, kind in kinds.items() if store.is_entry(path)}
     ages = {path: store.last_used(path) for path in kinds}
     sizes = _sizes(list(kinds))
     return [Entry(kinds[p], p, sizes.get(p, 0)) for p in sorted(kinds, key=ages.__getitem__)]

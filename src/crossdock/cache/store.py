@@ -31,6 +31,14 @@ def tools() -> Path:
     return (root() / "tools").resolve()
 
 
+def bytecode() -> Path:
+    """Where target Pythons keep what they compile, which is slow under emulation."""
+    folder = tools() / "bytecode"
+    folder.mkdir(parents=True, exist_ok=True)
+    mark_used(folder)
+    return folder
+
+
 @contextmanager
 def locked(path: Path, waiting_for: str) -> Iterator[None]:
     """Hold `path` against other threads and runs. The system frees the lock if its holder dies."""
@@ -95,6 +103,12 @@ def stamp(name: str) -> str:
 
 def mark_used(entry: Path) -> None:
     (entry / _STAMP).touch()
+
+
+def is_entry(path: Path) -> bool:
+    """False for a folder of the user's own, where CROSSDOCK_CACHE names a shared place."""
+    lock = path.with_name(f"{path.name.partition('~')[0]}.lock")
+    return (path / _STAMP).exists() or lock.exists()
 
 
 def last_used(entry: Path) -> float:

@@ -37,7 +37,7 @@ def target_pythons(row: RowPlan, tree: Path, toolchain: Toolchain) -> dict[str, 
     is_cross_built = row.platform.family == "linux" and row.row.builder == "cmake"
     if not (is_cross_built and row.wheels and row.project and row.project.has_extensions):
         return {}
-    bytecode = shlex.quote(f"pycache_prefix={store.tools() / 'bytecode'}")
+    bytecode = shlex.quote(f"pycache_prefix={store.bytecode()}")
     scripts = {}
     for version in row.pythons:
         root = target_root(row.platform, version)

@@ -84,7 +84,7 @@ class TargetPython:
         config = f"home = {self.root.python.parent}\ninclude-system-site-packages = true\n"
         files.write_atomically(self.folder / "pyvenv.cfg", config)
         # Debian ships no bytecode, and compiling it under emulation takes seconds each time.
-        bytecode = f"pycache_prefix={store.tools() / 'bytecode'}"
+        bytecode = f"pycache_prefix={store.bytecode()}"
         python = self.bin / "python"
         for name in (python.name, "python3"):
             command = runner.command(self.root.python, called=python)
