@@ -37,14 +37,17 @@ def release(
     require_sdks(rows)
     cleaning.limit()
     with open_workspace(plan) as workspace:
+        empty = plan.empty_manifest(workspace.source_digest)
+        _, earlier = output.find_release(plan.out, empty) or (None, empty)
 
         def work(row: RowPlan) -> TargetResult:
             built = reuse.build(plan, row, workspace, use_cache)
-            return reuse.smoke(row, built, workspace, use_cache) if run else built
+            # A remembered pass must not undo what `crossdock smoke` has found since.
+            trusted = use_cache and earlier.targets[row.id].status != "failed"
+            return reuse.smoke(row, built, workspace, trusted) if run else built
 
         finished = run_rows(rows, workspace, work)
         results = {name: (row.result, workspace.products(name)) for name, row in finished.items()}
-        empty = plan.empty_manifest(workspace.source_digest)
         folder, manifest = output.add_results(plan.out, plan.root, empty, results)
     cleaning.keep_within_limit()
     return Outcome(folder, manifest, finished)

@@ -24,6 +24,7 @@ def build(plan: Plan, row: RowPlan, workspace: Workspace, use_cache: bool) -> Ta
         "source": workspace.source_digest,
         "release": (plan.matrix.name, plan.tag, plan.identity.time, scm_environment(plan, row)),
         "row": (row.row.model_dump(mode="json"), row.unbuilt().model_dump(), row.file_names),
+        "pythons": row.pythons,
         "tools": (pipeline_versions(), sys.version),
         "sdks": sdks.fingerprints(row.row),
         "environment": passed_environment(row),
@@ -42,6 +43,8 @@ def smoke(row: RowPlan, built: TargetResult, workspace: Workspace, use_cache: bo
     inputs = {
         "files": built.model_dump(mode="json"),
         "row": row.row.model_dump(mode="json"),
+        # The row reads the same whether it names the usual default or takes its platform's.
+        "pythons": row.pythons,
         "tests": workspace.source_digest if reads_source else None,
         "sdks": sdks.fingerprints(row.row),
         "machine": (platform.machine(), platform.libc_ver(), _cpu_features()),
