@@ -55,7 +55,7 @@ def add_results(
         folder = partial if _would_lose(_readable(main), manifest) else main
         sources = {name: source for name, (_, source) in rows.items()}
         manifest = _write(folder, root, manifest, sources)
-        if folder == main:
+        if folder == main and not _has_open_failure(_readable(partial), empty, results):
             shutil.rmtree(partial, ignore_errors=True)
         return folder, manifest
 
@@ -145,6 +145,17 @@ def _only_lacks_checks(new: tuple[TargetResult, Path] | None, earlier: TargetRes
     if not new or new[0].status != "built" or new[0].checks:
         return False
     return [a.sha256 for a in new[0].files] == [a.sha256 for a in earlier.files]
+
+
+def _has_open_failure(
+    partial: Manifest | None, empty: Manifest, results: Mapping[str, tuple[TargetResult, Path]]
+) -> bool:
+    """Whether a check failed there that this run has not made again. It must still block."""
+    if not partial or not partial.same_inputs(empty):
+        return False
+    checked = {name for name, (target, _) in results.items() if target.checks}
+    rows = (target for name, target in partial.targets.items() if name not in checked)
+    return any(not check.passed for target in rows for check in target.checks)
 
 
 def _would_lose(earlier: Manifest | None, new: Manifest) -> bool:

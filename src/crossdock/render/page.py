@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from crossdock import files
+from crossdock import activity, files
 from crossdock.manifest import CHECKSUMS, Asset, Manifest, TargetResult, Verified
 from crossdock.render import templating
 
 PAGE = "index.html"
+_MARK = b'<meta name="generator" content="crossdock">'
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Row:
 
 def write_page(site: Path, manifest: Manifest, base_url: str) -> None:
     """`base_url` starts each file's address. It may be relative to `site`."""
+    # Web projects build into dist/ too.
+    if (site / PAGE).exists() and not files.found_in(site / PAGE, [_MARK]):
+        activity.step(f"crossdock did not write {site / PAGE}; move it to get a download page")
+        return
     rows = defaultdict(list)
     for target in manifest.targets.values():
         assets = target.files if target.status == "built" else ()
