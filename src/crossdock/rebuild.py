@@ -18,8 +18,12 @@ from crossdock.workspace import open_workspace
 
 def rebuild(folder: Path, manifest: Manifest, matrix: Path) -> None:
     """Build every row of the release in `folder` from nothing, with its recorded tools."""
+    out = folder.resolve().parent
+    # A downloaded release may lie in the checkout or next to it, with no output folder around it.
+    if matrix.parent.resolve().is_relative_to(out):
+        out = folder.resolve()
     try:
-        plan = make_plan(matrix, manifest.tag, folder.resolve().parent)
+        plan = make_plan(matrix, manifest.tag, out)
     except InputError as error:
         raise InputError(f"run this in a checkout of {manifest.tag}: {error}") from None
     built = {name: row for name, row in manifest.targets.items() if row.status == "built"}

@@ -30,6 +30,14 @@ def test_a_rebuild_names_the_first_member_that_differs(project):
     assert ".whl" not in output
 
 
+def test_a_downloaded_release_may_lie_next_to_the_checkout_or_in_it(project):
+    project.crossdock("build", "--only", "sdist")
+    release = project.root / "dist/b1"
+    for place in ("../download", "download"):
+        release = release.rename(project.root / place)
+        assert "same bytes" in project.crossdock("verify", place, "--rebuild")
+
+
 def test_a_rebuild_uses_the_recorded_tools_and_source(project):
     project.crossdock("build", "--only", "sdist")
     path, manifest = project.root / "dist/b1/manifest.json", project.manifest()
