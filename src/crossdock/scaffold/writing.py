@@ -16,6 +16,8 @@ def write_files(root: Path, source: str | None) -> Iterator[str]:
     """Gives a line about each file, and what to do next."""
     if source and not re.fullmatch(r"[\w+]+://[^\s'\"]+", source):
         raise InputError(f"--from {source} is not a URL such as git+https://HOST/crossdock@COMMIT")
+    if source and re.search(r"https?://[^/]*@", source):
+        raise InputError("--from holds credentials, which would be committed; leave them out")
     project = survey(root)
     requirement = f"crossdock @ {source}" if source else own_requirement()
     texts: dict[str, Callable[[], str]] = {

@@ -45,7 +45,10 @@ class Project:
     def read(cls, folder: Path) -> Self:
         path = folder / "pyproject.toml"
         try:
-            data = tomllib.loads(path.read_text(encoding="utf-8"))
+            text = path.read_text(encoding="utf-8")
+            if text.startswith("\ufeff"):
+                raise ValueError("pip refuses its byte-order mark; save it as UTF-8 without one")
+            data = tomllib.loads(text)
         except FileNotFoundError:
             raise InputError(f"{path} is missing; a wheel or an sdist needs it") from None
         except (OSError, ValueError) as error:
