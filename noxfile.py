@@ -94,40 +94,70 @@ def examples(session: nox.Session) -> None:
     session.run("python", "-m", "benchmarks.sdists", *session.posargs)
 
 
-def _peer(session: nox.Session, given: Path | None) -> Path:
-    """A virtual environment with llama-cpp-python built for this machine."""
+_PEER_OPTIONS = {
+    "peer": "-DGGML_NATIVE=ON",
+    "peer-avx2": "-DGGML_NATIVE=OFF -DGGML_AVX2=ON -DGGML_FMA=ON -DGGML_F16C=ON -DGGML_AVX512=OFF",
+}
+
+
+def _peer(session: nox.Session, name: str, given: Path | None) -> Path:
+    """A virtual environment with llama-cpp-python built from source."""
     if given:
         return given
-    folder = session.cache_dir / "peer-native"
+    folder = session.cache_dir / name
     session.run("uv", "venv", "--allow-existing", "--python", Path(session.bin, "python"), folder)
     session.run(
         *("uv", "pip", "install", "--python", folder, "--no-cache", "--no-binary=llama-cpp-python"),
         "llama-cpp-python==0.3.38",
-        env={"CMAKE_ARGS": "-DGGML_NATIVE=ON -DLLAVA_BUILD=OFF -DLLAMA_BUILD_COMMON=OFF"},
+        env={"CMAKE_ARGS": f"{_PEER_OPTIONS[name]} -DLLAVA_BUILD=OFF"},
     )
     return folder
 
 
-@nox.session(default=False)
-def model(session: nox.Session) -> None:
-    """Check the example model against llama.cpp, and on emulated CPUs. Slow."""
-    parser = argparse.ArgumentParser(prog="nox -s model --")
+def _kernel_options(session: nox.Session) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=f"nox -s {session.name} --", allow_abbrev=False)
     parser.add_argument("--peer", type=Path, help="a venv with llama-cpp-python; else one is built")
     parser.add_argument("--release", type=Path, help="a folder such as dist/b42; else one is made")
-    options = parser.parse_args(session.posargs)
-    _install(session)
-    release = options.release
+    return parser
+
+
+def _install_released_kernels(session: nox.Session, release: Path | None, rows: str) -> Path:
     if not release:
         out = Path(session.create_tmp(), "dist")
         shutil.rmtree(out, ignore_errors=True)
-        rows = "ubuntu-x64,ubuntu-arm64,ubuntu-riscv64-spacemit"
         session.run("crossdock", "release", "--only", rows, "--out", out)
         release = next(out.glob("*/manifest.json")).parent
     wheels = list(release.glob(f"edgequant-*manylinux*_{platform.machine()}.whl"))
     if not wheels:
         session.error(f"{release} has no edgequant wheel for this machine")
     session.install("--reinstall-package=edgequant", f"{wheels[0]}[gguf]", _EXAMPLE_NEEDS)
-    peer = _peer(session, options.peer)
+    return release
+
+
+@nox.session(default=False)
+def model(session: nox.Session) -> None:
+    """Check the example model against llama.cpp, and on emulated CPUs. Slow."""
+    options = _kernel_options(session).parse_args(session.posargs)
+    _install(session)
+    rows = "ubuntu-x64,ubuntu-arm64,ubuntu-riscv64-spacemit"
+    release = _install_released_kernels(session, options.release, rows)
+    peer = _peer(session, "peer", options.peer)
     session.run(
         "python", "-m", "benchmarks.kernels.check_model", "--peer", peer, "--release", release
     )
+
+
+@nox.session(default=False)
+@nox.parametrize("part", [nox.param(part, id=part) for part in ("kernels", "wheels", "release")])
+def bench(session: nox.Session, part: str) -> None:
+    """Time the kernels against ggml, wheels against cibuildwheel, or a whole release. Slow."""
+    _install(session, "bench")
+    arguments: list[str | Path] = [*session.posargs]
+    if part == "kernels":
+        parser = _kernel_options(session)
+        parser.add_argument("--peer-avx2", type=Path, help="the same, built for AVX2 only")
+        options, others = parser.parse_known_args(session.posargs)
+        _install_released_kernels(session, options.release, "ubuntu-x64")
+        arguments = [*others, "--peer", _peer(session, "peer", options.peer)]
+        arguments += ["--peer-avx2", _peer(session, "peer-avx2", options.peer_avx2)]
+    session.run("python", "-m", f"benchmarks.{part}", *arguments)
