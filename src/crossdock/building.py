@@ -26,6 +26,7 @@ from crossdock.toolchains.selection import second_toolchain_defines, toolchain_f
 from crossdock.workspace import Workspace
 
 _CMAKE_FILE = re.compile(r"(CMakeLists\.txt|\.cmake|pyproject\.toml)$")
+_CACHED_VERSION = re.compile(rb"\b(?i:set\s*\([^)]*version)[^)]*\bCACHE\b")
 
 
 def build_row(plan: Plan, row: RowPlan, workspace: Workspace, fresh: bool) -> TargetResult:
@@ -89,7 +90,8 @@ def _prepare(
     toolchain = toolchain_for(row, tree)
     defines = settings.defines | second_toolchain_defines(row, tree)
     row = replace(row, row=settings.model_copy(update={"defines": defines}))
-    env = scm_environment(plan, row) | emulator_environment(row, tree, toolchain)
+    scm_version = scm_environment(plan, row)
+    env = scm_version | emulator_environment(row, tree, toolchain)
     env |= build_environment(row, tree, toolchain)
     toolchain_files = [
         files.sha256(path) for path in files.walk(tree / "toolchain") if path.is_file()
@@ -113,8 +115,14 @@ def _prepare(
         ),
         target_pythons=target_pythons(row, tree, toolchain),
         library_folders=toolchain.library_folders,
-        cmake_files_key=digest(
-            {k: v for k, v in workspace.listing.items() if _CMAKE_FILE.search(k)}
-        ),
+        cmake_files_key=_cmake_files_key(workspace, (row.version, scm_version)),
     )
     return job, tools
+
+
+def _cmake_files_key(workspace: Workspace, version: object) -> str:
+    marks = {name: mark for name, mark in workspace.listing.items() if _CMAKE_FILE.search(name)}
+    paths = (workspace.source / name for name in marks)
+    # Configuring anew is slow, so a new version asks for it only where CMake would keep the old.
+    is_cached = any(path.is_file() and _CACHED_VERSION.search(path.read_bytes()) for path in paths)
+    return digest(marks, version if is_cached else None)

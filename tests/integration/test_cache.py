@@ -91,6 +91,21 @@ def test_a_commit_that_leaves_the_c_alone_recompiles_nothing(cached):
     assert "no work to do" in log.read_text()
 
 
+def test_a_version_that_cmake_caches_is_not_kept_from_the_last_commit(project):
+    project.set_rows("{id: x64, platform: linux-x64, artifacts: archive}")
+    project.write(
+        "faults.cmake",
+        'file(STRINGS VERSION text)\nset(OWN_VERSION ${text} CACHE STRING "")\n'
+        "file(WRITE ${CMAKE_BINARY_DIR}/stated ${OWN_VERSION})\n"
+        "install(FILES ${CMAKE_BINARY_DIR}/stated DESTINATION . COMPONENT archive)\n",
+    )
+    for count in (2, 3):
+        project.commit()
+        project.crossdock("build")
+        archive = project.root / f"dist/b{count}/summer-b{count}-bin-x64.tar.gz"
+        assert shell("tar", "xOf", archive, f"summer-b{count}/stated") == f"0.3.{count}"
+
+
 def test_clean_keeps_the_tools_and_the_release(cached):
     project, env, folder = cached
     before = contents(project.root / "dist")
