@@ -39,3 +39,8 @@ def test_a_failed_check_blocks_publishing_until_its_row_is_run_again(demo, tmp_p
             load_release(plan)
     add("pure", pure)
     assert load_release(plan).manifest.targets["pure"] == pure
+
+
+def test_notes_are_printed_to_a_stream_that_lacks_their_letters(demo):
+    demo.commit("Add a café")
+    assert "caf\\xe9" in demo.crossdock("notes", env={"PYTHONIOENCODING": "ascii"})

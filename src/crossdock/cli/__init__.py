@@ -1,5 +1,6 @@
 """The `crossdock` command. Each module here is one subcommand, and imports heavy things late."""
 
+import io
 import signal
 import sys
 from collections.abc import Sequence
@@ -62,4 +63,6 @@ def invoke(arguments: Sequence[str], launcher: str = "crossdock") -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(invoke(sys.argv[1:]))
