@@ -27,6 +27,8 @@ def rebuild(folder: Path, manifest: Manifest, matrix: Path) -> None:
     except InputError as error:
         raise InputError(f"run this in a checkout of {manifest.tag}: {error}") from None
     built = {name: row for name, row in manifest.targets.items() if row.status == "built"}
+    if not built:
+        raise InputError(f"{folder} has no row that was built, so there is nothing to compare")
     _require_recorded_tools(built)
     with open_workspace(plan) as workspace:
         if not plan.empty_manifest(workspace.source_digest).same_inputs(manifest):

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from crossdock import files
-from crossdock.errors import CrossdockError, listing
+from crossdock.errors import CrossdockError, InputError, listing
 from crossdock.manifest import CHECKSUMS, MANIFEST, NOTES, Asset, Manifest
 
 
 def verify(folder: Path) -> Manifest:
     """Fail unless `folder` holds the manifest's files, unchanged, and no others."""
+    if not (folder / MANIFEST).exists():
+        raise InputError(f"{folder} holds no {MANIFEST}; name a release's folder, such as dist/b42")
     manifest = Manifest.load(folder)
     known = {asset.name for target in manifest.targets.values() for asset in target.files}
     known |= {CHECKSUMS, MANIFEST, NOTES, *(asset.name for asset in manifest.assets())}

@@ -30,6 +30,21 @@ def test_a_rebuild_names_the_first_member_that_differs(project):
     assert ".whl" not in output
 
 
+def test_a_rebuild_compares_zips_and_needs_a_built_row(project):
+    row = "id: ui, platform: any, artifacts: archive, archive-name: ui.zip, builder: command"
+    project.set_rows(f"{{{row}, commands: 'sh make.sh {{output}}'}}")
+    for script, status, printed in (
+        ("echo 1 > $1/page", 0, "same bytes"),
+        ("date +%N > $1/page", 1, "ui.zip differs first in the contents of page"),
+        ("false", 2, "no row that was built"),
+    ):
+        project.write("make.sh", script)
+        project.commit()
+        project.crossdock("build", expect=None)
+        folder = f"dist/b{project.git('rev-list', '--count', 'HEAD')}"
+        assert printed in project.crossdock("verify", folder, "--rebuild", expect=status)
+
+
 def test_a_downloaded_release_may_lie_next_to_the_checkout_or_in_it(project):
     project.crossdock("build", "--only", "sdist")
     release = project.root / "dist/b1"

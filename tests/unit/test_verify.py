@@ -14,4 +14,4 @@ def test_every_difference_is_named(tmp_path, capsys):
     assert "demo-0.1.2.tar.gz is missing" in printed
     assert "other.tar.gz is not in the manifest" in printed
     assert "SHA256SUMS does not list" in printed
-    assert "manifest.json" in crossdock("verify", tmp_path, expect=2)
+    assert "name a release's folder" in crossdock("verify", tmp_path, expect=2)
