@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -54,10 +55,13 @@ class Backend:
             return ProjectBuilder(self.job.source, str(python), runner=run)
 
 
-def installed_versions(python: Path) -> dict[str, str]:
-    folders = [str(path) for path in python.parent.parent.glob("lib/*/site-packages")]
-    found = importlib.metadata.distributions(path=folders)
-    return dict(sorted((package.name, package.version) for package in found))
+def installed_versions(*pythons: Path) -> dict[str, str]:
+    """Where the Pythons got different versions, all are named, and a rebuild is held to none."""
+    folders = [str(p) for python in pythons for p in python.parents[1].glob("lib/*/site-packages")]
+    versions = defaultdict(set)
+    for package in importlib.metadata.distributions(path=folders):
+        versions[package.name].add(package.version)
+    return {name: ", ".join(sorted(versions[name])) for name in sorted(versions)}
 
 
 @contextmanager

@@ -15,13 +15,14 @@ from crossdock.toolchains import packaged, pythons
 def build(job: Job) -> Built:
     row = job.plan.row
     wheels: list[Path] = []
-    tools = packaged.versions("cmake", "ninja")
+    used: list[Path] = []
     for version in job.plan.pythons:
         # An abi3 or py3-none wheel serves the later Pythons too.
         if not any(wheel.serves(made.name, version) for made in wheels):
             made, folder, python = _build_for(job, version)
             wheels.append(made)
-            tools |= installed_versions(python)
+            used.append(python)
+    tools = packaged.versions("cmake", "ninja") | installed_versions(*used)
     shares_compile = job.plan.archive and row.components.archive
     installed = folder.install(row.components.archive) if shares_compile else None
     return Built(wheels=tuple(wheels), installed=installed, tools=tools)
