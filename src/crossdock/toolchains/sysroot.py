@@ -89,6 +89,9 @@ class Zig:
         optional = " ".join(stub.name for stub in stubs)
         scripts = {f"{stub.name.partition('.')[0]}.so": f"INPUT({stub.name})" for stub in stubs}
         scripts["libc.so"] = f"GROUP(libc.so.6 libc_nonshared.a AS_NEEDED({optional}))"
+        # glibc 2.34 took these into libc, and builds still name them.
+        for merged in ("pthread", "dl", "rt", "util"):
+            scripts.setdefault(f"lib{merged}.so", "/* nothing to add */")
         scripts["libgcc.a"] = scripts["libatomic.a"] = "INPUT(libcompiler_rt.a)"
         for unneeded in ("crti.o", "crtn.o", "crtbegin.o", "crtend.o", "crtendS.o"):
             scripts[unneeded] = "/* nothing to add */"
