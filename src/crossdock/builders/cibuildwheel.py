@@ -43,11 +43,13 @@ def _environment(job: Job) -> dict[str, str]:
     }
     env["CIBW_TEST_SKIP"] = "*"  # the smoke tests run the wheel, on more CPUs
     passed = [*row.env, *row.pass_env, *(name for name in env if name.startswith("SETUPTOOLS_SCM"))]
+    if row.defines:
+        # Not CIBW_CONFIG_SETTINGS, which would replace the project's own.
+        defines = shlex.join(f"-D{name}={value}" for name, value in job.defines.items())
+        env["CMAKE_ARGS"] = f"{env.get('CMAKE_ARGS', '')} {defines}".strip()
+        passed.append("CMAKE_ARGS")
     if passed := [name for name in passed if not name.startswith("CIBW_")]:
         env.setdefault("CIBW_ENVIRONMENT_PASS_LINUX", " ".join(passed))
-    if row.defines:
-        defines = shlex.join(f"cmake.define.{name}={value}" for name, value in row.defines.items())
-        env["CIBW_CONFIG_SETTINGS"] = f"{env.get('CIBW_CONFIG_SETTINGS', '')} {defines}".strip()
     if job.plan.platform.family == "android":
         if "ANDROID_HOME" not in env:
             raise ToolError("cibuildwheel needs the Android SDK; set ANDROID_HOME to its folder")
