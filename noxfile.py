@@ -88,6 +88,23 @@ def containers(session: nox.Session) -> None:
 
 
 @nox.session(default=False)
+def counts(session: nox.Session) -> None:
+    """Count the instructions of a matmul against ggml's, on SpacemiT and Arm. Slow."""
+    _install(session, "bench")
+    session.install("--reinstall-package=edgequant", "./native")
+    session.run("python", "-m", "benchmarks.counts", *session.posargs)
+
+
+@nox.session(default=False)
+def spacemit(session: nox.Session) -> None:
+    """Compare logits on each RISC-V CPU model, and run llama.cpp's IME1 kernels. Slow."""
+    _install(session, "bench")
+    requirements = "--requirement=examples/llama/requirements.txt"
+    session.install("--reinstall-package=edgequant", "./native[gguf]", requirements)
+    session.run("python", "-m", "benchmarks.spacemit", *session.posargs)
+
+
+@nox.session(default=False)
 def examples(session: nox.Session) -> None:
     """Release published sdists, unpatched, with the matrices in examples/. Slow."""
     _install(session, "bench")

@@ -247,7 +247,7 @@ def test_the_documented_table_is_the_dispatch_table(user):
     k1, k3 = (dict(re.findall(r"kernel (\w+): (.*)", user(m, "info").text)) for m in (K1, K3))
     table = "| Format | K1 | K3 |\n|---|---|---|\n"
     table += "".join(f"| {name} | {k1[name]} | {k3[name]} |\n" for name in k1)
-    page = REPOSITORY / "docs/kernels-spacemit.md"
+    page = REPOSITORY / "docs/edgequant/spacemit.md"
     wanted = re.sub(r"\| Format \| K1 \| K3 \|\n(\|.*\n)*", table, page.read_text())
     if os.environ.get("UPDATE_DOCS"):
         page.write_text(wanted)
