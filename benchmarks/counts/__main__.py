@@ -4,6 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 import edgequant
 
 from ..kernels.report import at_most, print_table
@@ -16,7 +18,8 @@ FORMATS = [name for name in edgequant.FORMATS if name.startswith("Q")]
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.counts", description=__doc__)
-    default = programs.REPOSITORY / "build/counts"
+    # Outside this checkout, whose history and ignore rules are not the peer's.
+    default = user_cache_path("edgequant-benchmarks") / "counts"
     parser.add_argument("--work", type=Path, default=default, help="keeps ggml's builds and counts")
     parser.add_argument("--cpu", nargs="+", choices=programs.ROWS, default=list(programs.ROWS))
     parser.add_argument("--format", nargs="+", type=str.upper, choices=FORMATS, default=FORMATS)

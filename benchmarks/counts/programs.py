@@ -1,7 +1,6 @@
 """The two libraries behind the driver, each built by crossdock for every CPU that is counted."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -25,14 +24,12 @@ def with_ggml(cpu: str, llama: Path, work: Path) -> Path:
     ours = (HERE / name for name in ("CMakeLists.txt", "matrix.yaml", "driver.h", "with_ggml.c"))
     for path in (llama / "LICENSE", *ours):
         shutil.copy(path, project)
-    # The folder may lie in our own checkout, whose history is not the peer's.
-    env = {"GIT_CEILING_DIRECTORIES": str(work)}
-    return _build(project, cpu, work / f"ggml-{cpu}", ["--tag", "b1"], env) / "bin/with_ggml"
+    return _build(project, cpu, work / f"ggml-{cpu}", "--tag", "b1") / "bin/with_ggml"
 
 
 def with_edgequant(cpu: str, work: Path) -> Path:
     row, arch = ROWS[cpu]
-    top = _build(REPOSITORY, row, work / f"edgequant-{cpu}", [], {})
+    top = _build(REPOSITORY, row, work / f"edgequant-{cpu}")
     program = top / "bin/with_edgequant"
     compiler = [sys.executable, "-m", "ziglang", "cc", "-target", f"{arch}-linux-gnu.2.31", "-O2"]
     library = [f"-I{top}/include", f"-L{top}/lib", "-ledgequant", "-Wl,-rpath,$ORIGIN/../lib"]
@@ -41,11 +38,11 @@ def with_edgequant(cpu: str, work: Path) -> Path:
     return program
 
 
-def _build(project: Path, row: str, out: Path, options: list[str], env: dict[str, str]) -> Path:
+def _build(project: Path, row: str, out: Path, *options: str) -> Path:
     """The top folder of the row's unpacked archive."""
     shutil.rmtree(out, ignore_errors=True)
     command = [sys.executable, "-m", "crossdock", "build", "--only", row, "--out", str(out)]
-    if subprocess.run([*command, *options], cwd=project, env=os.environ | env, stdout=2).returncode:
+    if subprocess.run([*command, *options], cwd=project, stdout=2).returncode:
         sys.exit(f"{row} did not build")
     manifest = next(out.glob("*/manifest.json"))
     files = json.loads(manifest.read_text())["targets"][row]["files"]

@@ -4,20 +4,23 @@ import argparse
 import shutil
 import sys
 
+from platformdirs import user_cache_path
+
 from crossdock import cli
 
 from ..kernels.models import ROOT, random_model, smollm2
-from ..kernels.report import print_table
+from ..kernels.report import Row, print_table
 from . import logits, peer
 
-WORK = ROOT / "build/spacemit"
+# Outside this checkout, whose history and ignore rules are not the peer's.
+WORK = user_cache_path("edgequant-benchmarks") / "spacemit"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.spacemit", description=__doc__)
     parser.add_argument("--only", choices=("logits", "llama.cpp"))
     only = parser.parse_args().only
-    rows = []
+    rows: list[Row] = []
     if only != "llama.cpp":
         shutil.rmtree(out := WORK / "dist", ignore_errors=True)
         row = ("--matrix", str(ROOT / "matrix.yaml"), "--only", "ubuntu-riscv64-spacemit")

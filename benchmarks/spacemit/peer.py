@@ -1,6 +1,5 @@
 """Whether llama.cpp's IME1 kernels, which have run on boards, give the right text on our X60."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -17,12 +16,12 @@ def release(folder: Path) -> Row:
     unpack("llama-cpp-python", folder)
     # Without its history and ignore rules, the sdist takes in the model.
     shutil.rmtree(folder / ".git", ignore_errors=True)
+    (folder / "vendor/llama.cpp/.git").unlink(missing_ok=True)
     shutil.copytree(EXAMPLES / "llama-cpp-python-spacemit", folder, dirs_exist_ok=True)
     shutil.copytree(ROOT / "packaging", folder / "packaging")
     shutil.copy(smollm2("Q4_0"), folder / "model.gguf")
-    env = os.environ | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
     command = [sys.executable, "-m", "crossdock", "release", "--tag", "b1"]
-    passed = not subprocess.run(command, cwd=folder, env=env, stdout=sys.stderr).returncode
+    passed = not subprocess.run(command, cwd=folder, stdout=sys.stderr).returncode
     found = "see above"
     if passed:
         counts = Manifest.load(folder / "dist/b1").targets["spacemit"].checks[0].counts or {}
