@@ -77,7 +77,10 @@ def lint(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run every test. Arguments after `--` go to pytest."""
     _install(session, "test")
-    session.run("pytest", "--numprocesses=auto", "--dist=loadfile", *session.posargs)
+    names_tests = any(Path(word.partition("::")[0]).exists() for word in session.posargs)
+    # Each package has its own pytest settings, so each needs its own run.
+    for suite in [[]] if names_tests else [["native/tests"], ["tests"]]:
+        session.run("pytest", "--numprocesses=auto", "--dist=loadfile", *suite, *session.posargs)
 
 
 @nox.session(default=False)

@@ -1,6 +1,6 @@
 """A target root that looks like a board, and holds its simulator."""
 
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from crossdock import files, process
@@ -17,7 +17,6 @@ _LIBRARY = "simulator.so"
 PRELOAD = f"LD_PRELOAD=/{_LIBRARY}"
 
 
-@cache
 def board_root(model: str, target_root: Path) -> Path:
     board = BOARDS[model]
     key = short_digest(board, [files.sha256(path) for path in (Path(__file__), *SOURCES)])
