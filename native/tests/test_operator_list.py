@@ -1,6 +1,9 @@
 """Recording, fusion and the reuse of memory."""
 
+import contextvars
+import copy
 import gc
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import building
@@ -164,3 +167,18 @@ def test_threads_record_and_run_apart():
 def test_the_manuals_example_runs():
     manual = (building.SOURCE.parent / "docs/edgequant/operators.md").read_text()
     exec(manual.split("```python\n")[1].split("```")[0], {})
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
+def test_a_list_cannot_be_duplicated(duplicate):
+    with ops.record() as operators:
+        ops.scale(floats(4), 2)
+    with pytest.raises(TypeError, match="cannot be copied or pickled"):
+        duplicate(operators)
+
+
+def test_a_task_that_outlives_the_block_is_refused():
+    with ops.record():
+        task = contextvars.copy_context()
+    with pytest.raises(RuntimeError, match="block that has ended"):
+        task.run(ops.scale, floats(4), 2)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_void_p, string_at
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from .._library import ErrorBuffer, declare, declare_checked, exception_for, library, thread_count
 from .._tensor import Tensor
@@ -57,6 +57,9 @@ class OperatorList:
             ran_on = _ran_on(self._handle, len(steps))
             steps.append(Step(name, formats.get(weights), ran_on and ran_on.decode()))
         return steps
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a list refers to its own arrays, so it cannot be copied or pickled")
 
     def _prepare(self, threads: int | None) -> Callable[[], int]:
         """Converts the arguments once, which would otherwise take as long as a short list."""

@@ -45,11 +45,14 @@ class Recording:
         self.kept: dict[int, object] = {}  # all that the records point to, by id
         self._free: defaultdict[int, list[_Block]] = defaultdict(list)
         self._watchers: list[weakref.ref[_Lease]] = []
+        self._closed = False
 
     def __len__(self) -> int:
         return len(self.records) // RECORD_SIZE
 
     def append(self, record: bytes, operands: tuple[Operand, ...]) -> None:
+        if self._closed:  # an asyncio task keeps the context that it was started in
+            raise RuntimeError("this task was started in a `with record()` block that has ended")
         _check(record)
         for slot, operand in enumerate(operands):
             lease: Any = operand
@@ -72,6 +75,7 @@ class Recording:
         return np.asarray(lease)
 
     def close(self) -> None:
+        self._closed = True
         self._watchers.clear()
 
     def _take(self, size: int) -> _Block:
