@@ -61,7 +61,7 @@ def _install(session: nox.Session, *groups: str) -> None:
 @nox.session
 def lint(session: nox.Session) -> None:
     """Check format, style, types and the direction of imports."""
-    _install(session, "lint", "test")
+    _install(session, "lint", "test", "bench")
     session.install(_EXAMPLE_NEEDS)
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")

@@ -1,0 +1,1 @@
+"""Measurements and slow checks, each run by a nox session."""
