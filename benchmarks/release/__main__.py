@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.timing import timed, verdict
-
 from crossdock import files, process
 
 REPOSITORY = Path(__file__).parents[2]

@@ -11,7 +11,6 @@ from pathlib import Path
 from benchmarks import sdists
 from benchmarks.timing import timed, verdict
 from benchmarks.wheels.images import binfmt_entry, cibuildwheel_environment
-
 from crossdock import files
 from crossdock.builders.cibuildwheel import REQUIREMENT
 from crossdock.platforms import PLATFORMS, Platform
