@@ -36,6 +36,9 @@ class Llama:
         for key in "llama.rope.scaling.factor", "llama.rope.scale_linear", "llama.expert_count":
             if settings.get(key, 0) not in (0, 1):
                 raise ValueError(f"{path} sets {key}, which this example leaves out")
+        for key in "attention.head_count", "attention.layer_norm_rms_epsilon", "block_count":
+            if f"llama.{key}" not in settings:
+                raise ValueError(f"{path} lacks the setting llama.{key}")
         self.heads = settings["llama.attention.head_count"]
         self.eps = settings["llama.attention.layer_norm_rms_epsilon"]
         self.rope_base = settings.get("llama.rope.freq_base", 10000.0)

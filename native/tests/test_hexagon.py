@@ -47,6 +47,7 @@ def with_dsp():
         ("long_list", {}),
         ("computed_factors", {}),
         ("threads_and_fork", {}),
+        ("tensors_after_fork", {}),
         ("crash", {"CRASH_AFTER": "5"}),
     ],
 )

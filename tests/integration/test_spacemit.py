@@ -196,7 +196,7 @@ def test_a_wrong_emulation_fails_its_own_check(program, tmp_path, monkeypatch):
     matrix = tmp_path / "matrix.c"
     matrix.write_text(matrix.read_text().replace("c[i * side + j]", "c[j * side + i]"))
     monkeypatch.setattr(board_root, "SOURCES", [tmp_path / path for path in sources])
-    root = board_root.board_root.__wrapped__(X60, target_root(RISCV).path)
+    root = board_root.board_root(X60, target_root(RISCV).path)
     start = runner_for(CPUS[X60], RISCV, target_root(RISCV)).command(program)
     start[start.index("-L") + 1] = root
     assert "fails its own check" in process.run(start, check=False).output

@@ -165,6 +165,19 @@ def threads_and_fork():
     assert os.waitpid(child, 0)[1] == 0
 
 
+def tensors_after_fork():
+    w = edgequant.quantize(normal(64, 256), "Q8_0")
+    expected = w.dequantize()
+    waiting, go = os.pipe()
+    if not (child := os.fork()):
+        os.read(waiting, 1)
+        os._exit(0 if np.array_equal(w.dequantize(), expected) else 1)
+    del w
+    others = [edgequant.quantize(np.ones((64, 256)), "Q8_0") for _ in range(4)]
+    os.write(go, b".")
+    assert (os.waitpid(child, 0)[1], len(others)) == (0, 4)
+
+
 def crash():
     x = normal(50)
     runs = [on("hexagon", lambda: ops.add(x, x)) for _ in range(6)]

@@ -28,7 +28,7 @@ static size_t whole_pages(size_t size) {
 /* It ends at a page that cannot be touched, and starts as NaN. */
 static void *guarded(size_t size) {
     uint8_t *start =
-        mmap(0, whole_pages(size) + PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(0, whole_pages(size) + PAGE, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     mprotect(start, whole_pages(size), PROT_READ | PROT_WRITE);
     return memset(start + whole_pages(size) - size, 0xFF, size);
 }

@@ -33,6 +33,8 @@ extern eq_buffer *eq_buffers;
 eq_status eq_new_buffer(size_t size, bool read_only, eq_buffer **buffer, eq_error *error);
 eq_status eq_check_mappable(size_t size, bool extended, eq_error *error);
 void eq_release_buffer(eq_buffer *buffer);
+/* No new tensor goes where others are now. Each of these buffers ends with its last tensor. */
+void eq_close_pools(void);
 /* The buffer that holds all of a span, or NULL. */
 eq_buffer *eq_buffer_holding(eq_span span);
 void eq_note_write(eq_buffer *buffer, size_t start, size_t end);

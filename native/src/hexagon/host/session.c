@@ -4,6 +4,7 @@
 
 #include "hexagon/hexagon.h"
 #include "hexagon/host/batch.h"
+#include "hexagon/host/buffer.h"
 #include "hexagon/host/settings.h"
 #include "ops/cases.h"
 
@@ -18,6 +19,12 @@ void eq_lock_session(void) {
 
 void eq_unlock_session(void) {
     pthread_mutex_unlock(&lock);
+}
+
+/* A child shares the buffers' memory, so a freed tensor's place must not be written again. */
+static void before_fork(void) {
+    eq_lock_session();
+    eq_close_pools();
 }
 
 /* The session stays with the parent. */
@@ -53,7 +60,7 @@ static eq_status check_known_answers(eq_error *error) {
 static void start(void) {
     eq_hexagon_settings settings;
     if (eq_read_hexagon_settings(&settings, &failure) || eq_rpc_open(&failure)) return;
-    pthread_atfork(eq_lock_session, eq_unlock_session, enter_child);
+    pthread_atfork(before_fork, eq_unlock_session, enter_child);
     const uint64_t usual_window = (uint64_t)(eq_dsp.arch < 75 ? 3000 : 3200) << 20;
     eq_session.window = settings.window ? settings.window : usual_window;
     eq_session.dma64 = settings.dma64 && eq_dsp.mapper != EQ_MAPPER_NONE;

@@ -43,6 +43,17 @@ static void *allocate(size_t size) {
     return memory;
 }
 
+void eq_close_pools(void) {
+    for (eq_buffer *b = eq_buffers, *next; b; b = next) {
+        next = b->next;
+        if (!b->pooled) continue;
+        b->pooled = false;
+        size_t tensors = 0;
+        for (const eq_extent *extent = b->tensors; extent; extent = extent->next) tensors++;
+        if ((size_t)b->owners > tensors) eq_release_buffer(b);
+    }
+}
+
 eq_status eq_hexagon_allocate(size_t size, void **memory, eq_error *error) {
     if (!eq_dsp_wants_tensors()) return EQ_OK;
     eq_lock_session();
