@@ -15,7 +15,8 @@ def fill(folder):
     time.sleep(float(sys.argv[1]))
     (folder / "second").write_text(str(os.getpid()))
 
-print(*(path.read_text() for path in sorted(store.provide("tool", "a tool", fill).iterdir())))
+tool = store.provide("tool", "a tool", fill)
+print(*((tool / name).read_text() for name in ("first", "second")))
 """
 
 
