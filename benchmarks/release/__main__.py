@@ -1,6 +1,7 @@
 """Times the release of a fresh clone of this repository, and the pipeline on large inputs."""
 
 import argparse
+import os
 import re
 import shutil
 import sys
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.timing import timed, verdict
-from crossdock import files, process
+from crossdock import activity, files, process
 
 REPOSITORY = Path(__file__).parents[2]
 CROSSDOCK = [sys.executable, "-m", "crossdock"]
@@ -22,6 +23,8 @@ Result = tuple[str, str, str, bool]
 
 def whole_matrix(scratch: Path) -> Iterator[Result]:
     clone, env = scratch / "clone", {"CROSSDOCK_CACHE": str(scratch / "cache")}
+    # As a user has it: the machine's own Python, which has pip.
+    env["PATH"] = f"{sys.base_prefix}/bin{os.pathsep}{os.defpath}"
     process.run(["git", "clone", REPOSITORY, clone])
     cold = timed([clone / "noxw", "-s", "release"], clone, env | {"PIP_NO_CACHE_DIR": "1"})
     finishes = [float(at) for at in re.findall(r"([\d.]+)s \S+: done", cold.output)]
@@ -83,7 +86,8 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     print("| Case | Target | Measured | |\n|---|---|---|---|")
     for name in parser.parse_args().parts:
-        with files.scratch_folder() as scratch:
+        log = REPOSITORY / f"build/bench-{name}.log"
+        with files.scratch_folder() as scratch, activity.reporting(print, log):
             for case, target, measured, met in parts[name](scratch):
                 print(f"| {case} | {target} | {measured} | {verdict(met)} |", flush=True)
 
