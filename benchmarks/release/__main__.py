@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.release import large
 from benchmarks.timing import timed, verdict
 from crossdock import activity, files, process
 
@@ -18,7 +19,7 @@ MEASURED = (
     "import resource, sys; from crossdock.cli import invoke; status = invoke(sys.argv[1:]); "
     "print('peak', resource.getrusage(resource.RUSAGE_SELF).ru_maxrss); sys.exit(status)"
 )
-Result = tuple[str, str, str, bool]
+Result = tuple[str, str, str, bool | None]
 
 
 def whole_matrix(scratch: Path) -> Iterator[Result]:
@@ -67,6 +68,15 @@ def packing(scratch: Path) -> Iterator[Result]:
     yield "Own memory, packing 2 GiB", "200 MB", f"{megabytes:.0f} MB", megabytes < 200
 
 
+def large_project(scratch: Path) -> Iterator[Result]:
+    project = _copy_of_fixture(scratch / "large")
+    settings = "platform: linux-x64, artifacts: archive, smoke: {cpus: x86-64}"
+    _set_rows(project, [f"{{id: row{n}, {settings}}}" for n in range(large.ROWS)])
+    large.grow(project)
+    for line, seconds in large.commands(project, scratch / "cache"):
+        yield f"`{line}`", "", f"{seconds:.1f} s", None
+
+
 def _copy_of_fixture(folder: Path) -> Path:
     shutil.copytree(REPOSITORY / "tests/fixtures/summer", folder)
     author = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.org"]
@@ -81,7 +91,7 @@ def _set_rows(project: Path, rows: list[str]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (whole_matrix, planning, packing)}
+    parts = {part.__name__: part for part in (whole_matrix, planning, packing, large_project)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     print("| Case | Target | Measured | |\n|---|---|---|---|")
@@ -89,7 +99,8 @@ def main() -> None:
         log = REPOSITORY / f"build/bench-{name}.log"
         with files.scratch_folder() as scratch, activity.reporting(print, log):
             for case, target, measured, met in parts[name](scratch):
-                print(f"| {case} | {target} | {measured} | {verdict(met)} |", flush=True)
+                result = "" if met is None else verdict(met)
+                print(f"| {case} | {target} | {measured} | {result} |", flush=True)
 
 
 if __name__ == "__main__":

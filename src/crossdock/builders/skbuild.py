@@ -35,7 +35,7 @@ def _build_for(job: Job, version: str) -> tuple[Path, CMakeFolder, Path]:
         if plan.platform.family != "linux":
             raise CrossdockError(
                 f"extension modules for {plan.platform.name} need its own Python; "
-                "use 'builder: cibuildwheel', or load a plain library through ctypes"
+                "use cibuildwheel for them, or load a plain library through ctypes"
             )
         name, headers = f"skbuild-{version}", pythons.headers(plan.platform, version)
         base = pythons.host_interpreter(version)
