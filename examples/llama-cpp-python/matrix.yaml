@@ -17,5 +17,7 @@ groups:
       - {id: linux-arm64, platform: linux-arm64}
       - id: linux-riscv64
         platform: linux-riscv64
+        # ggml takes this macro to mean that V is on, and clang always defines it.
+        env: {CFLAGS: -U__riscv_v_intrinsic, CXXFLAGS: -U__riscv_v_intrinsic}
         # ggml picks these when it is compiled, and a plain rv64gc core has none of them.
         defines: {GGML_RVV: OFF, GGML_RV_ZFH: OFF, GGML_RV_ZVFH: OFF, GGML_RV_ZICBOP: OFF, GGML_RV_ZIHINTPAUSE: OFF}

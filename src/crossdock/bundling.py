@@ -34,10 +34,21 @@ def bundle_into_archive(tree: Path, job: Job) -> None:
 
 
 def unpack_with_libraries(path: Path, scratch: Path, job: Job) -> Path:
-    """Unpack a wheel. auditwheel renames what it adds, so that two wheels' copies never meet."""
+    """Unpack a wheel, such that each of its binaries finds the libraries that it needs."""
     tree = wheel.unpack(path, scratch / "built")
     if job.plan.platform.family != "linux":
         return tree
+    tree = _grafted(path, tree, scratch, job)
+    for binary in binaries_in(tree):
+        # A vendored project's install rules often give its libraries no rpath to each other.
+        needs = elf.unmet_needs(binary, tree, job.plan)
+        if any(binary.path.with_name(Path(name).name).is_file() for name in needs):
+            process.run([packaged.patchelf(), "--add-rpath", "$ORIGIN", binary.path])
+    return tree
+
+
+def _grafted(path: Path, tree: Path, scratch: Path, job: Job) -> Path:
+    """auditwheel renames what it adds, so that two wheels' copies never meet."""
     binaries = binaries_in(tree)
     if not any(any(_findable(b, tree, job)) for b in binaries):
         return tree

@@ -49,7 +49,8 @@ def release(
         finished = run_rows(rows, workspace, work)
         results = {name: (row.result, workspace.products(name)) for name, row in finished.items()}
         folder, manifest = output.add_results(plan.out, plan.root, empty, results)
-    cleaning.keep_within_limit()
+        # While the workspace is held, so that this run's logs and build trees are spared.
+        cleaning.keep_within_limit()
     return Outcome(folder, manifest, finished)
 
 

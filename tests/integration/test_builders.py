@@ -80,3 +80,9 @@ def test_commands_make_an_asset_that_has_nothing_to_run(project):
 
     project.replace("matrix.yaml", "{output}", "elsewhere.html")
     assert "the commands left no file" in project.crossdock("release", expect=1)
+
+
+def test_a_wheels_library_is_given_an_rpath_to_its_sibling(project):
+    settings = "artifacts: wheel, defines: {FAULT: unreached-sibling}, smoke: {cpus: x86-64}"
+    project.set_rows(f"{{id: x64, platform: linux-x64, {settings}}}")
+    assert "ran on x86-64" in project.crossdock("release")

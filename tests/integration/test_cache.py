@@ -136,3 +136,10 @@ def test_the_limit_takes_the_oldest_entries_but_none_in_use(tmp_path, monkeypatc
         cleaning.keep_within_limit()
     left = {name for name in hours if (tmp_path / name).exists()}
     assert left == {"work/the-users-own", "work/locked", "tools/used", "results/new"}
+
+
+def test_a_full_cache_keeps_the_logs_of_the_run_that_filled_it(cached):
+    project, env, folder = cached
+    project.crossdock("build", env=env | {"CROSSDOCK_CACHE_LIMIT": "1kB"})
+    assert not list(folder.glob("cache/results/*/"))
+    assert list(folder.glob("cache/work/*/logs/x64.log"))
