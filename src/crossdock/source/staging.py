@@ -1,6 +1,5 @@
 """Copies of the source, kept in step by content so that Ninja rebuilds exactly what changed."""
 
-import os
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -64,23 +63,43 @@ def sync(root: Path, listing: Listing, copy: Path, rewritten: Mapping[str, str] 
     A file that changed gets the current time: with an older one, Ninja would see no work.
     """
     wanted = listing.keys() | rewritten.keys()
-    for path in reversed(files.walk(copy)):
-        if path.is_dir() and not path.is_symlink():
-            if not any(path.iterdir()):
-                path.rmdir()
-        elif path.relative_to(copy).as_posix() not in wanted:
-            path.unlink()
+    present = _remove_all_but(wanted, copy)
+    for folder in {name.rpartition("/")[0] for name in wanted - present}:
+        (copy / folder).mkdir(parents=True, exist_ok=True)
     for name in wanted:
         target = copy / name
         if name in rewritten:
             if not target.is_file() or target.read_bytes() != rewritten[name].encode():
                 files.write_atomically(target, rewritten[name])
-        elif not os.path.lexists(target) or _mark(target) != listing[name]:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.unlink(missing_ok=True)
-            shutil.copyfile(root / name, target, follow_symlinks=False)
-            if not target.is_symlink():
-                target.chmod(0o755 if listing[name].startswith("x") else 0o644)
+        elif name not in present:
+            _copy(root / name, target, listing[name])
+        elif _mark(target) != listing[name]:
+            target.unlink()
+            _copy(root / name, target, listing[name])
+
+
+def _remove_all_but(wanted: set[str], copy: Path) -> set[str]:
+    """Gives those of `wanted` that are there."""
+    present = set()
+    for path in reversed(files.walk(copy)):
+        if path.is_dir() and not path.is_symlink():
+            if not any(path.iterdir()):
+                path.rmdir()
+        elif (name := path.relative_to(copy).as_posix()) in wanted:
+            present.add(name)
+        else:
+            path.unlink()
+    return present
+
+
+def _copy(source: Path, target: Path, mark: str) -> None:
+    # Not shutil.copyfile, whose checks add several system calls to each of thousands of files.
+    if mark.startswith("link "):
+        target.symlink_to(source.readlink())
+        return
+    with source.open("rb", buffering=0) as reading, target.open("wb") as writing:
+        shutil.copyfileobj(reading, writing, 1 << 18)
+    target.chmod(0o755 if mark.startswith("x") else 0o644)
 
 
 def _mark(path: Path) -> str:
