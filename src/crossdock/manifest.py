@@ -67,6 +67,17 @@ class Asset(Record):
         stem = self.name.removesuffix(".tar.gz")
         return stem.split("-")[1 if self.kind == "wheel" else -1]
 
+    def mismatch_in(self, folder: Path) -> str | None:
+        """How the file in `folder` differs from this record, if it does."""
+        path = folder / self.name
+        if not path.is_file():
+            return f"{self.name} is missing"
+        if (size := path.stat().st_size) != self.size:
+            return f"{self.name} has {size} bytes, not {self.size}"
+        if (sha256 := files.sha256(path)) != self.sha256:
+            return f"{self.name} has the SHA-256 {sha256}, not {self.sha256}"
+        return None
+
 
 class Check(Record):
     file: str
@@ -100,6 +111,9 @@ class TargetResult(Record):
         if self.status == "failed":
             return self.reason or "no reason was recorded"
         return self.with_checks(self.checks).reason
+
+    def is_intact_in(self, folder: Path) -> bool:
+        return not any(asset.mismatch_in(folder) for asset in self.files)
 
     def with_checks(self, checks: Iterable[Check]) -> Self:
         """Record smoke checks, and what follows from them for each file and for the row."""

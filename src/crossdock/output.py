@@ -45,7 +45,7 @@ def add_results(
         rows = dict(results)
         if earlier := find_release(out, empty):
             for name, target in earlier[1].targets.items():
-                if name not in rows and is_intact(target, earlier[0]):
+                if name not in rows and target.is_intact_in(earlier[0]):
                     rows[name] = (target, earlier[0])
                 elif _only_lacks_checks(rows.get(name), target):
                     rows[name] = (target, rows[name][1])
@@ -66,11 +66,6 @@ def write_release(
     """Put a release in place of whatever `folder` holds. `sources` has each row's files."""
     with _held(folder.parent):
         return _write(folder, root, manifest, sources)
-
-
-def is_intact(target: TargetResult, folder: Path) -> bool:
-    paths = ((folder / asset.name, asset.sha256) for asset in target.files)
-    return all(path.is_file() and files.sha256(path) == sha256 for path, sha256 in paths)
 
 
 @contextmanager

@@ -78,7 +78,7 @@ def smoke(plan: Plan, only: Collection[str] | None = None) -> Outcome:
             if not runnable_here(row) and (host := host_platform()).family != "linux":
                 raise InputError(f"{row.id} is for {row.platform.name}, and this is {host.name}")
             target = manifest.targets[row.id]
-            if not target.files or not output.is_intact(target, folder):
+            if not target.files or not target.is_intact_in(folder):
                 raise InputError(
                     f"{row.id}'s files in {folder} are missing or changed; "
                     f"run `crossdock build --only {row.id}` first"

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from crossdock import files
 from crossdock.errors import CrossdockError, InputError, listing
 from crossdock.manifest import CHECKSUMS, MANIFEST, NOTES, Asset, Manifest
 
@@ -32,11 +31,4 @@ def differences(folder: Path, manifest: Manifest) -> Iterator[str]:
 
 
 def changed_files(folder: Path, assets: Iterable[Asset]) -> Iterator[str]:
-    for asset in assets:
-        path = folder / asset.name
-        if not path.is_file():
-            yield f"{asset.name} is missing"
-        elif (size := path.stat().st_size) != asset.size:
-            yield f"{asset.name} has {size} bytes, not {asset.size}"
-        elif (sha256 := files.sha256(path)) != asset.sha256:
-            yield f"{asset.name} has the SHA-256 {sha256}, not {asset.sha256}"
+    return filter(None, (asset.mismatch_in(folder) for asset in assets))

@@ -56,7 +56,7 @@ def _recall(entry: Path, products: Path | None) -> TargetResult | None:
         if products:
             # Copies, so that a file changed in the output folder cannot change the cache.
             shutil.copytree(entry / "files", files.fresh_folder(products), dirs_exist_ok=True)
-            if any(files.sha256(products / file.name) != file.sha256 for file in result.files):
+            if not result.is_intact_in(products):
                 return None
         store.mark_used(entry)
     except (OSError, ValueError):
