@@ -22,6 +22,7 @@ from crossdock.platforms import ANY
 from crossdock.smoke.emulator import emulator_environment, target_pythons
 from crossdock.source import staging
 from crossdock.toolchains import packaged, sdks
+from crossdock.toolchains.openings.choosing import discard_precompiled, write_shared_openings
 from crossdock.toolchains.selection import second_toolchain_defines, toolchain_for
 from crossdock.workspace import Workspace
 
@@ -40,6 +41,7 @@ def build_row(plan: Plan, row: RowPlan, workspace: Workspace, fresh: bool) -> Ta
             tools |= built.tools
             activity.step("packing")
             made += pack(plan, job, built, products)
+        discard_precompiled(tree / "toolchain")
         activity.step("auditing")
         assets = tuple(_audited(made, row, workspace))
     return row.unbuilt().model_copy(update={"files": assets, "tools": tools}).with_checks(())
@@ -88,6 +90,8 @@ def _prepare(
     # Each row has its own copy, because some builds write into their source.
     staging.sync(workspace.source, workspace.listing, tree / "source", rewritten)
     toolchain = toolchain_for(row, tree)
+    if toolchain.precompiles:
+        write_shared_openings(tree / "source", workspace.listing, tree / "toolchain")
     defines = settings.defines | second_toolchain_defines(row, tree)
     row = replace(row, row=settings.model_copy(update={"defines": defines}))
     scm_version = scm_environment(plan, row)

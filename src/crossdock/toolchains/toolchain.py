@@ -12,6 +12,7 @@ class Toolchain:
     versions: Mapping[str, str] = field(default_factory=dict)
     # Where to find libraries that users lack. Those that an artifact needs are put into it.
     library_folders: tuple[Path, ...] = ()
+    precompiles: bool = False  # its `c++` command uses shared openings
 
     def environment(self) -> dict[str, str]:
         file = {"CMAKE_TOOLCHAIN_FILE": str(self.cmake_file)} if self.cmake_file else {}

@@ -11,11 +11,14 @@ from crossdock import files
 from crossdock.cache import store
 from crossdock.platforms import Platform
 from crossdock.toolchains import packaged, sysroot
+from crossdock.toolchains.openings import choosing
 from crossdock.toolchains.system_libraries import SystemLibraries
 from crossdock.toolchains.toolchain import Toolchain
 
 # Set to 1, it makes every C++ binary of a build use the shared runtime.
 SHARE_CXX_RUNTIME = "CROSSDOCK_SHARE_CXX_RUNTIME"
+# Not imported, since it needs POSIX.
+_PRECOMPILING = "crossdock.toolchains.openings.precompiling"
 # Code that has only met GCC often leans on what libstdc++'s <stdexcept> brings along.
 _STDEXCEPT = "#include_next <stdexcept>\n" + "".join(
     f"#include <{name}>\n" for name in ("cerrno", "cstdint", "cstdio", "cstdlib")
@@ -76,10 +79,10 @@ def write_commands(
     # Flags from a configuration file draw no warning when a command has no use for them.
     config = folder / "clang.cfg"
     config.write_text("".join(f"{_quoted(flag)}\n" for flag in flags))
-    clang = (zig, "clang", "--no-default-config", f"--config={config}")
+    clang = (str(zig), "clang", "--no-default-config", f"--config={config}")
     programs = {
         "CC": files.write_launcher(folder / "cc", *clang),
-        "CXX": files.write_launcher(folder / "c++", *clang, "--driver-mode=g++"),
+        "CXX": _write_cxx(folder, [*clang, "--driver-mode=g++"], build_tree / "source"),
         "AR": files.write_launcher(folder / "ar", zig, "ar"),
         "RANLIB": files.write_launcher(folder / "ranlib", zig, "ranlib"),
         "STRIP": files.write_script(
@@ -89,17 +92,39 @@ def write_commands(
     cmake_file = folder / "toolchain.cmake"
     cmake_file.write_text(_cmake_text(platform, root, build_tree) + more_cmake)
     env = {name: str(path) for name, path in programs.items()}
-    return Toolchain(cmake_file, env, packaged.versions("ziglang"))
+    return Toolchain(cmake_file, env, packaged.versions("ziglang"), precompiles=True)
 
 
-def module_command(module: str, *arguments: str) -> list[str]:
-    """The words that run one of crossdock's modules from inside a build."""
+def module_command(module: str, *arguments: str, bare: bool = False) -> list[str]:
+    """The words that run one of crossdock's modules from inside a build.
+
+    A `bare` one needs no other package, and starts sooner.
+    """
     return [
         "env",
         f"PYTHONPATH={Path(crossdock.__file__).parent.parent}",
         f"CROSSDOCK_CACHE={store.root()}",
-        *(sys.executable, "-P", "-m", module, *arguments),
+        *(sys.executable, "-PS" if bare else "-P", "-m", module, *arguments),
     ]
+
+
+def _write_cxx(folder: Path, clang: list[str], source: Path) -> Path:
+    plain = shlex.quote(str(files.write_launcher(folder / "plain-c++", *clang)))
+    find = shlex.join(module_command(_PRECOMPILING, bare=True))
+    # Whatever goes wrong with a precompiled header, the plain compile has the last word.
+    return files.write_script(
+        folder / "c++",
+        f"""\
+for file; do :; done
+file=${{file#{shlex.quote(str(source))}}}
+openings={shlex.quote(str(folder / choosing.FOLDER))}${{file%/*}}
+if [ -d "$openings" ] && header=$({find} "$openings" {plain} "$@") &&
+    warnings=$({shlex.join(clang)} -include-pch "$header" "$@" 2>&1); then
+    [ -z "$warnings" ] || printf '%s\\n' "$warnings" >&2
+    exit 0
+fi
+exec {shlex.join(clang)} "$@\"""",
+    )
 
 
 def _write_linker(path: Path, target: str) -> Path:
