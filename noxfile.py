@@ -18,6 +18,7 @@
 #     "py-rattler>=0.30,<0.31; sys_platform == 'linux'",
 #     "pydantic>=2.11,<3",
 #     "pyelftools>=0.32",
+#     "pyproject-hooks>=1.3",
 #     "pyyaml>=6",
 #     "readme-renderer>=44",
 #     "requests>=2.32",

@@ -3,25 +3,27 @@
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
+from typing import Self
 
 import crossdock
 from crossdock import activity, files
 from crossdock.audit.artifacts import audit
 from crossdock.builders import cibuildwheel, cmake, command, pure, skbuild, xcframework
-from crossdock.builders.job import Builder, Job, build_environment
+from crossdock.builders.job import Builder, Built, Job, build_environment
 from crossdock.builders.scm import scm_environment
 from crossdock.cache import store
 from crossdock.cache.keys import digest
+from crossdock.errors import CommandError
 from crossdock.manifest import Asset, TargetResult
 from crossdock.packing import Packed, pack
 from crossdock.plan import Plan, RowPlan
 from crossdock.platforms import ANY
 from crossdock.smoke.emulator import emulator_environment, target_pythons
 from crossdock.source import staging
-from crossdock.toolchains import packaged, sdks
+from crossdock.toolchains import known_packages, packaged, sdks
 from crossdock.toolchains.openings.choosing import discard_precompiled, write_shared_openings
 from crossdock.toolchains.selection import second_toolchain_defines, toolchain_for
 from crossdock.workspace import Workspace
@@ -30,14 +32,28 @@ _CMAKE_FILE = re.compile(r"(CMakeLists\.txt|\.cmake|pyproject\.toml)$")
 _CACHED_VERSION = re.compile(rb"\b(?i:set\s*\([^)]*version)[^)]*\bCACHE\b")
 
 
-def build_row(plan: Plan, row: RowPlan, workspace: Workspace, fresh: bool) -> TargetResult:
+@dataclass(frozen=True)
+class Outside:
+    """A row's inputs from outside its source. They are slow to find, so that is done once."""
+
+    scm_environment: dict[str, str]
+    sdk_fingerprints: dict[str, str]
+
+    @classmethod
+    def of(cls, plan: Plan, row: RowPlan) -> Self:
+        return cls(scm_environment(plan, row), sdks.fingerprints(row.row))
+
+
+def build_row(
+    plan: Plan, row: RowPlan, workspace: Workspace, outside: Outside, fresh: bool
+) -> TargetResult:
     """Leave the row's files in `workspace.products`."""
     products = files.fresh_folder(workspace.products(row.id))
     made: list[Packed] = []
     with workspace.build_tree(row.id, fresh) as tree:
-        job, tools = _prepare(plan, row, workspace, tree)
+        job, tools = _prepare(plan, row, workspace, outside, tree)
         for builder in _builders(row, plan.matrix.name):
-            built = builder(job)
+            built = _with_advice(builder, job)
             tools |= built.tools
             activity.step("packing")
             made += pack(plan, job, built, products)
@@ -45,6 +61,16 @@ def build_row(plan: Plan, row: RowPlan, workspace: Workspace, fresh: bool) -> Ta
         activity.step("auditing")
         assets = tuple(_audited(made, row, workspace))
     return row.unbuilt().model_copy(update={"files": assets, "tools": tools}).with_checks(())
+
+
+def _with_advice(builder: Builder, job: Job) -> Built:
+    try:
+        return builder(job)
+    except CommandError as error:
+        takes_packages = job.plan.platform.family == "linux" and job.toolchain.library_folders
+        if takes_packages and (advice := known_packages.advice_for(str(error))):
+            raise CommandError(f"{error}\n{advice}") from None
+        raise
 
 
 @cache
@@ -82,7 +108,7 @@ def _builders(row: RowPlan, name: str) -> Iterator[Builder]:
 
 
 def _prepare(
-    plan: Plan, row: RowPlan, workspace: Workspace, tree: Path
+    plan: Plan, row: RowPlan, workspace: Workspace, outside: Outside, tree: Path
 ) -> tuple[Job, dict[str, str]]:
     settings = row.row
     version_file = Path(settings.source, settings.version_file or "")
@@ -94,8 +120,7 @@ def _prepare(
         write_shared_openings(tree / "source", workspace.listing, tree / "toolchain")
     defines = settings.defines | second_toolchain_defines(row, tree)
     row = replace(row, row=settings.model_copy(update={"defines": defines}))
-    scm_version = scm_environment(plan, row)
-    env = scm_version | emulator_environment(row, tree, toolchain)
+    env = outside.scm_environment | emulator_environment(row, tree, toolchain)
     env |= build_environment(row, tree, toolchain)
     toolchain_files = [
         files.sha256(path) for path in files.walk(tree / "toolchain") if path.is_file()
@@ -110,7 +135,7 @@ def _prepare(
             toolchain_files,
             tools,
             packaged.cmake(),
-            sdks.fingerprints(settings),
+            outside.sdk_fingerprints,
             settings.source,
             {
                 name: env.get(name)
@@ -118,8 +143,8 @@ def _prepare(
             },
         ),
         target_pythons=target_pythons(row, tree, toolchain),
-        library_folders=toolchain.library_folders,
-        cmake_files_key=_cmake_files_key(workspace, (row.version, scm_version)),
+        toolchain=toolchain,
+        cmake_files_key=_cmake_files_key(workspace, (row.version, outside.scm_environment)),
     )
     return job, tools
 

@@ -1,9 +1,11 @@
 """Putting into an artifact the libraries that it needs and that its users lack."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from crossdock import files, process
@@ -13,9 +15,12 @@ from crossdock.audit.binary import Binary, binaries_in, read
 from crossdock.builders.job import Job
 from crossdock.toolchains import packaged
 
+_GRAFT_MARK = re.compile(r"-[0-9a-f]{8}(?=\.)")
+
 
 def bundle_into_archive(tree: Path, job: Job) -> None:
     waiting = binaries_in(tree) if job.plan.platform.family == "linux" else []
+    bundled = []
     while waiting:
         binary = waiting.pop()
         if not (found := list(_findable(binary, tree, job))):
@@ -24,6 +29,7 @@ def bundle_into_archive(tree: Path, job: Job) -> None:
         for library in found:
             if not (copy := tree / "lib" / library.name).exists():
                 shutil.copyfile(library, copy)
+                bundled.append(library.name)
                 waiting += filter(None, [read(copy)])
         to_lib = os.path.relpath(tree / "lib", binary.path.parent)
         own = [rpath for rpath in binary.rpaths if not rpath.startswith("/")]
@@ -31,6 +37,7 @@ def bundle_into_archive(tree: Path, job: Job) -> None:
         if rpath != ":".join(binary.rpaths):
             binary.path.chmod(binary.path.stat().st_mode | 0o200)
             process.run([packaged.patchelf(), "--set-rpath", rpath, binary.path])
+    job.toolchain.notices.copy(bundled, tree / "licenses")
 
 
 def unpack_with_libraries(path: Path, scratch: Path, job: Job) -> Path:
@@ -39,6 +46,8 @@ def unpack_with_libraries(path: Path, scratch: Path, job: Job) -> Path:
     if job.plan.platform.family != "linux":
         return tree
     tree = _grafted(path, tree, scratch, job)
+    bundled = (_GRAFT_MARK.sub("", library.name) for library in tree.glob("*.libs/*"))
+    job.toolchain.notices.copy(bundled, wheel.dist_info(tree) / "licenses/bundled")
     for binary in binaries_in(tree):
         # A vendored project's install rules often give its libraries no rpath to each other.
         needs = elf.unmet_needs(binary, tree, job.plan)
@@ -57,7 +66,7 @@ def _grafted(path: Path, tree: Path, scratch: Path, job: Job) -> Path:
     wheel.pack(tree, named, int(job.env["SOURCE_DATE_EPOCH"]), compress=False)
     own = {binary.path.name for binary in binaries if binary.is_library}
     excluded = [f"--exclude={name}" for name in (*job.plan.row.external_libraries, *sorted(own))]
-    search = os.pathsep.join(map(str, job.library_folders))
+    search = os.pathsep.join(map(str, job.toolchain.library_folders))
     options = ["--ldpaths", search, "--zip-compression-level", "0", "--no-update-tags", *excluded]
     repaired = files.fresh_folder(scratch / "repaired")
     env = {**job.env, "PATH": f"{packaged.patchelf().parent}{os.pathsep}{os.defpath}"}
@@ -68,6 +77,5 @@ def _grafted(path: Path, tree: Path, scratch: Path, job: Job) -> Path:
 
 def _findable(binary: Binary, tree: Path, job: Job) -> Iterator[Path]:
     for name in elf.unmet_needs(binary, tree, job.plan):
-        yield from [folder / name for folder in job.library_folders if (folder / name).is_file()][
-            :1
-        ]
+        paths = (folder / name for folder in job.toolchain.library_folders)
+        yield from islice(filter(Path.is_file, paths), 1)

@@ -41,6 +41,11 @@ def source_hashes(*folders: Path) -> list[str]:
     return [sha256(path) for path in found if path.is_file() and "__pycache__" not in path.parts]
 
 
+def lenient_text(path: Path) -> str:
+    """For a file that is only searched, and that another program judges."""
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
 def fresh_folder(path: Path) -> Path:
     shutil.rmtree(path, ignore_errors=True)
     path.mkdir(parents=True)

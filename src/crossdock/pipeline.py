@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crossdock import output, reuse
+from crossdock.building import Outside
 from crossdock.cache import cleaning
 from crossdock.errors import InputError
 from crossdock.manifest import Manifest, TargetResult
@@ -41,10 +42,11 @@ def release(
         _, earlier = output.find_release(plan.out, empty) or (None, empty)
 
         def work(row: RowPlan) -> TargetResult:
-            built = reuse.build(plan, row, workspace, use_cache)
+            outside = Outside.of(plan, row)
+            built = reuse.build(plan, row, workspace, outside, use_cache)
             # A remembered pass must not undo what `crossdock smoke` has found since.
             trusted = use_cache and earlier.targets[row.id].status != "failed"
-            return reuse.smoke(row, built, workspace, trusted) if run else built
+            return reuse.smoke(row, built, workspace, outside, trusted) if run else built
 
         finished = run_rows(rows, workspace, work)
         results = {name: (row.result, workspace.products(name)) for name, row in finished.items()}

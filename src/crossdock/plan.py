@@ -228,6 +228,9 @@ def _plan_rows(
             if row.version_file:
                 blamed = "version-file"
                 version = identity.package_version(read_version(source / row.version_file))
+            if project and "wheel" in row.artifacts:
+                blamed = "python"
+                _check_pythons(planned(project))
         except InputError as error:
             problems.add(entry.line_of(blamed), str(error))
             continue
@@ -257,6 +260,15 @@ def _check_source(row: Row, source: Path, project: Project | None) -> None:
     if project and "wheel" in row.artifacts and not project.uses_scikit_build:
         raise InputError(
             f"{source} is not built by scikit-build-core; use 'builder: cibuildwheel' for it"
+        )
+
+
+def _check_pythons(row: RowPlan) -> None:
+    assert row.project
+    if refused := [python for python in row.pythons if not row.project.supports(python)]:
+        raise InputError(
+            f"'{row.id}' is for Python {refused[0]}, but the project requires "
+            f"{row.project.requires_python}; set 'python' to a version that it takes"
         )
 
 

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from crossdock.building import build_row, pipeline_versions
+from crossdock.building import Outside, build_row, pipeline_versions
 from crossdock.errors import CrossdockError, InputError
 from crossdock.manifest import Manifest, TargetResult
 from crossdock.pipeline import require_sdks
@@ -40,7 +40,7 @@ def rebuild(folder: Path, manifest: Manifest, matrix: Path) -> None:
 
         def work(row: RowPlan) -> TargetResult:
             with python_env.pinned(built[row.id].tools):
-                return build_row(plan, row, workspace, fresh=True)
+                return build_row(plan, row, workspace, Outside.of(plan, row), fresh=True)
 
         problems = []
         for name, again in run_rows(rows, workspace, work).items():

@@ -8,8 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from crossdock.builders.job import passed_environment
-from crossdock.builders.scm import scm_environment
-from crossdock.building import build_row, pipeline_versions
+from crossdock.building import Outside, build_row, pipeline_versions
 from crossdock.cache.results import remembered
 from crossdock.manifest import TargetResult
 from crossdock.plan import Plan, RowPlan
@@ -19,25 +18,29 @@ from crossdock.toolchains import sdks
 from crossdock.workspace import Workspace
 
 
-def build(plan: Plan, row: RowPlan, workspace: Workspace, use_cache: bool) -> TargetResult:
+def build(
+    plan: Plan, row: RowPlan, workspace: Workspace, outside: Outside, use_cache: bool
+) -> TargetResult:
     inputs = {
         "source": workspace.source_digest,
-        "release": (plan.matrix.name, plan.tag, plan.identity.time, scm_environment(plan, row)),
+        "release": (plan.matrix.name, plan.tag, plan.identity.time, outside.scm_environment),
         "row": (row.row.model_dump(mode="json"), row.unbuilt().model_dump(), row.file_names),
         "pythons": row.pythons,
         "tools": (pipeline_versions(), sys.version),
-        "sdks": sdks.fingerprints(row.row),
+        "sdks": outside.sdk_fingerprints,
         "environment": passed_environment(row),
         # Installing or upgrading a program changes its folder's time.
         "programs": [f.stat().st_mtime_ns for f in map(Path, os.get_exec_path()) if f.is_dir()],
     }
-    work = partial(build_row, plan, row, workspace, fresh=not use_cache)
+    work = partial(build_row, plan, row, workspace, outside, fresh=not use_cache)
     if not _has_known_inputs(row):
         return work()
     return remembered("build", inputs, work, reuse=use_cache, products=workspace.products(row.id))
 
 
-def smoke(row: RowPlan, built: TargetResult, workspace: Workspace, use_cache: bool) -> TargetResult:
+def smoke(
+    row: RowPlan, built: TargetResult, workspace: Workspace, outside: Outside, use_cache: bool
+) -> TargetResult:
     settings = row.row.smoke
     reads_source = settings.sources or "{project}" in repr(settings)
     inputs = {
@@ -46,7 +49,7 @@ def smoke(row: RowPlan, built: TargetResult, workspace: Workspace, use_cache: bo
         # The row reads the same whether it names the usual default or takes its platform's.
         "pythons": row.pythons,
         "tests": workspace.source_digest if reads_source else None,
-        "sdks": sdks.fingerprints(row.row),
+        "sdks": outside.sdk_fingerprints,
         "machine": (platform.machine(), platform.libc_ver(), _cpu_features()),
     }
     source = workspace.source / row.row.source

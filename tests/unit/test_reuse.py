@@ -7,7 +7,7 @@ def stand_in(monkeypatch):
     """Replace the compiler and the emulator. Gives the smoke tests' calls, and their verdict."""
     calls, verdict = [], {"passed": True}
 
-    def build(_plan, row, workspace, **_):
+    def build(_plan, row, workspace, *_, **__):
         path = workspace.products(row.id) / row.archive
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("program")

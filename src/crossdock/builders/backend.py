@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import os
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,11 +11,15 @@ from pathlib import Path
 from typing import Literal
 
 from build import BuildBackendException, BuildException, ProjectBuilder
+from pyproject_hooks import BuildBackendWarning
 
 from crossdock import files, process
 from crossdock.builders.job import Job
 from crossdock.errors import CrossdockError
 from crossdock.toolchains import python_env
+
+# The back end's warnings are raised again in our process, where they would break into the display.
+warnings.filterwarnings("ignore", category=BuildBackendWarning)
 
 Distribution = Literal["wheel", "sdist"]
 

@@ -23,7 +23,7 @@ class Job:
     env: Mapping[str, str]
     toolchain_key: str  # changes when nothing compiled so far can be trusted
     cmake_files_key: str  # changes when the project's CMake code does
-    library_folders: tuple[Path, ...] = ()  # of libraries to bundle where they are needed
+    toolchain: Toolchain
     # Commands that start each of the target's Pythons, where the row builds extension modules.
     target_pythons: Mapping[str, Path] = field(default_factory=dict)
     own_defines: Mapping[str, str] = field(default_factory=dict)  # the project need not read them

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from crossdock.errors import InputError
+
+_SCIKIT = re.compile("scikit.build.core")
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,17 @@ class Project:
     python_api: str  # scikit-build-core's wheel.py-api
     uses_scikit_build: bool
     uses_scm: bool  # its version comes from git, through setuptools-scm
+    requires_python: SpecifierSet
+    is_pure: bool  # it says that its wheel holds no machine code
 
     @property
     def has_extensions(self) -> bool:
         """False for a wheel that any Python takes, as one that loads its code through ctypes."""
         return not self.python_api.startswith("py")
+
+    def supports(self, python: str) -> bool:
+        """Whether `requires-python` admits the later releases of a version such as 3.13."""
+        return f"{python}.99" in self.requires_python
 
     def wheel_tags(self, pythons: Sequence[str]) -> dict[str, str]:
         """The Python and ABI tags of the wheel that serves each of `pythons`."""
@@ -56,20 +65,21 @@ class Project:
         if not (name := _text(data, "project", "name")):
             raise InputError(f"{path} has no name under [project]; add one")
         version = _text(data, "project", "version")
-        requires = (
-            data["build-system"].get("requires")
-            if _text(data, "build-system", "build-backend")
-            else ()
+        backend = _text(data, "build-system", "build-backend")
+        requires = data["build-system"].get("requires") if backend else ()
+        # A back end in the project's own tree is as a rule a few lines around another.
+        wraps_it = (
+            backend and "backend-path" in data["build-system"] and _SCIKIT.search(str(requires))
         )
         uses_scm = bool(re.search("setuptools.scm|hatch.vcs", f"{requires} {data.get('tool')}"))
         return cls(
             name=canonicalize_name(name).replace("-", "_"),
             version=str(_version(version, path)) if version else None,
             python_api=_text(data, "tool", "scikit-build", "wheel", "py-api"),
-            uses_scikit_build=_text(data, "build-system", "build-backend").startswith(
-                "scikit_build_core"
-            ),
+            uses_scikit_build=bool(_SCIKIT.match(backend) or wraps_it),
             uses_scm=uses_scm and not version,
+            requires_python=_specifiers(_text(data, "project", "requires-python"), path),
+            is_pure=_value(data, "tool", "scikit-build", "wheel", "platlib") is False,
         )
 
 
@@ -95,7 +105,20 @@ def _version(text: str, path: Path) -> Version:
         raise InputError(f"{path} gives {text[:40]!r}, not a version such as 0.1.0") from None
 
 
+def _specifiers(text: str, path: Path) -> SpecifierSet:
+    try:
+        return SpecifierSet(text)
+    except InvalidSpecifier:
+        raise InputError(
+            f"{path} has requires-python {text[:40]!r}; write one such as >=3.10"
+        ) from None
+
+
 def _text(data: Any, *path: str) -> str:
+    return value if isinstance(value := _value(data, *path), str) else ""
+
+
+def _value(data: Any, *path: str) -> Any:
     for key in path:
         data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, str) else ""
+    return data

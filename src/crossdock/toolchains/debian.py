@@ -24,12 +24,19 @@ def unpacked(
     suite: str = STABLE,
     finish: Callable[[Path], object] | None = None,
     variant: object = None,
+    examine: Callable[[Path, dict[str, Path]], object] | None = None,
 ) -> Path:
-    """A root that holds `packages` and all they depend on. `variant` keys what `finish` does."""
+    """A root that holds `packages` and all they depend on.
+
+    `examine` sees it whole, with each package's file, and `finish` sees it trimmed.
+    `variant` keys what they do.
+    """
     names = sorted(set(packages))
 
     def fill(root: Path) -> None:
-        _extract(what, suite, arch, names, root)
+        archives = _extract(what, suite, arch, names, root)
+        if examine:
+            examine(root, archives)
         _make_usable(root)
         if finish:
             finish(root)
@@ -52,7 +59,7 @@ def loader(root: Path) -> list[str | Path]:
     return [path, "--library-path", f"{path.parent}:{root}/usr/lib/{path.parent.name}"]
 
 
-def _extract(what: str, suite: str, arch: str, packages: list[str], root: Path) -> None:
+def _extract(what: str, suite: str, arch: str, packages: list[str], root: Path) -> dict[str, Path]:
     bootstrap = store.provide("mmdebstrap", "Debian's package extractor", _fetch_mmdebstrap)
     command: process.Command = [
         *("perl", bootstrap / "usr/bin/mmdebstrap", "--mode=chrootless", "--variant=extract"),
@@ -62,9 +69,10 @@ def _extract(what: str, suite: str, arch: str, packages: list[str], root: Path) 
         *("--format=directory", f"--arch={arch}", f"--include={','.join(packages)}", suite, root),
     ]
     _download(what, command)
-    archives = (path.name.split("_") for path in root.glob("var/cache/apt/archives/*.deb"))
-    versions = {name: unquote(number) for name, number, _ in archives}
+    archives = {p.name.partition("_")[0]: p for p in root.glob("var/cache/apt/archives/*.deb")}
+    versions = {name: unquote(path.name.split("_")[1]) for name, path in archives.items()}
     (root / _VERSIONS).write_text(json.dumps(versions, indent=1, sort_keys=True))
+    return archives
 
 
 def _fetch_mmdebstrap(folder: Path) -> None:

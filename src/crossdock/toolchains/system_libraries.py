@@ -1,16 +1,22 @@
-"""Debian's libraries for the target, as a row names them under `packages`."""
+"""Debian's libraries for the target: zlib, and those that a row names under `packages`."""
 
-from dataclasses import dataclass
+import os
+import re
+import shutil
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from packaging.version import Version
 
 from crossdock.plan import RowPlan
-from crossdock.toolchains import debian
+from crossdock.toolchains import debian, notices
+from crossdock.toolchains.notices import Notices
 
 _STABLE_GLIBC = Version("2.41")
 # These come from our sysroot when linking, and from the target's root when running.
 _LIBC_NAMES = ("c", "m", "dl", "rt", "pthread", "util", "resolv", "stdc++", "gcc_s")
+# Every manylinux system has it, so projects use it without asking.
+_ZLIB = "zlib1g-dev"
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,7 @@ class SystemLibraries:
     root: Path
     multiarch: str
     versions: dict[str, str]
+    notices: Notices = field(default_factory=Notices)
 
     @property
     def library_folders(self) -> list[Path]:
@@ -35,20 +42,37 @@ class SystemLibraries:
 list(APPEND CMAKE_FIND_ROOT_PATH [=[{root}]=])
 set(CMAKE_LIBRARY_ARCHITECTURE {self.multiarch})
 set(ENV{{PKG_CONFIG_LIBDIR}} [=[{pkg_config}]=])
-set(ENV{{PKG_CONFIG_SYSROOT_DIR}} [=[{root}]=])
 """
 
 
-def system_libraries(row: RowPlan) -> SystemLibraries | None:
-    if not (packages := row.row.packages):
-        return None
-    arch = row.platform.debian_arch
+def system_libraries(row: RowPlan) -> SystemLibraries:
+    platform, named = row.platform, row.row.packages
+    arch = platform.debian_arch
     older = Version(row.os_floor) < _STABLE_GLIBC and debian.has_port(debian.OLDSTABLE, arch)
     suite = debian.OLDSTABLE if older else debian.STABLE
-    what = f"{', '.join(packages)} for {row.platform.name}"
-    root = debian.unpacked(what, arch, packages, suite, _for_linking, "for linking")
-    versions = {name: debian.version(root, name) for name in packages}
-    return SystemLibraries(root, row.platform.multiarch, versions)
+    what = f"{', '.join(named) or 'zlib'} for {platform.name}"
+    if not named:
+        root = debian.unpacked(what, arch, [_ZLIB], suite, _keep_zlib, "zlib alone")
+        return SystemLibraries(root, platform.multiarch, {})
+    packages = (*named, _ZLIB, notices.COMMON_TEXTS)
+    root = debian.unpacked(
+        what, arch, packages, suite, _for_linking, "with notices", notices.gather
+    )
+    versions = {name: debian.version(root, name) for name in named}
+    return SystemLibraries(root, platform.multiarch, versions, Notices.in_root(root, named))
+
+
+def _keep_zlib(root: Path) -> None:
+    """The rest is Debian's C library, which is newer than the row's."""
+    patterns = ("include/zlib.h", "include/zconf.h", "lib/*/libz.so", "lib/*/pkgconfig/zlib.pc")
+    kept = {path: path.read_bytes() for name in patterns for path in root.glob(f"usr/{name}")}
+    for folder in root.iterdir():
+        if folder.is_dir() and not folder.is_symlink():
+            shutil.rmtree(folder)
+    for path, content in kept.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    _relocate_pkg_config(root)
 
 
 def _for_linking(root: Path) -> None:
@@ -63,3 +87,14 @@ def _for_linking(root: Path) -> None:
     for library in root.glob("usr/lib/*-linux-gnu/libomp.so.5"):
         library.with_name("libomp.so").unlink(missing_ok=True)
         library.with_name("libomp.so").symlink_to(library.name)
+    _relocate_pkg_config(root)
+
+
+def _relocate_pkg_config(root: Path) -> None:
+    """PKG_CONFIG_SYSROOT_DIR would also move the paths of a build's own packages."""
+    for path in root.glob("usr/**/pkgconfig/*.pc"):
+        if not path.is_symlink():
+            to_root = os.fsencode(f"${{pcfiledir}}/{os.path.relpath(root, path.parent)}")
+            path.write_bytes(
+                re.sub(rb"(=|\s|-[IL])(?=/usr\b)", rb"\1" + to_root, path.read_bytes())
+            )

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from crossdock.toolchains.notices import Notices
+
 
 @dataclass(frozen=True)
 class Toolchain:
@@ -12,6 +14,7 @@ class Toolchain:
     versions: Mapping[str, str] = field(default_factory=dict)
     # Where to find libraries that users lack. Those that an artifact needs are put into it.
     library_folders: tuple[Path, ...] = ()
+    notices: Notices = field(default_factory=Notices)  # of those libraries
     precompiles: bool = False  # its `c++` command uses shared openings
 
     def environment(self) -> dict[str, str]:

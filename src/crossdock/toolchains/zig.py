@@ -1,6 +1,7 @@
 """The default cross compiler: zig's clang and lld behind ordinary `cc` and `c++` commands."""
 
 import shlex
+import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from crossdock import files
 from crossdock.cache import store
 from crossdock.platforms import Platform
 from crossdock.toolchains import packaged, sysroot
+from crossdock.toolchains.notices import Notices
 from crossdock.toolchains.openings import choosing
 from crossdock.toolchains.system_libraries import SystemLibraries
 from crossdock.toolchains.toolchain import Toolchain
@@ -47,7 +49,19 @@ def write_toolchain(
             config.writelines(f"{_quoted(flag)}\n" for flag in extra.flags())
         libraries += extra.library_folders
     versions = {**toolchain.versions, **(extra.versions if extra else {})}
-    return replace(toolchain, versions=versions, library_folders=tuple(libraries))
+    notices = _with_cxx_runtime(extra.notices if extra else Notices(), folder)
+    # A vendored configure script is seldom given --host, and would try to run what it compiles.
+    (folder / "config.site").write_text(f"cross_compiling=yes\nhost_alias={platform.multiarch}\n")
+    env = {**toolchain.env, "CONFIG_SITE": str(folder / "config.site")}
+    return replace(
+        toolchain, env=env, versions=versions, library_folders=tuple(libraries), notices=notices
+    )
+
+
+def _with_cxx_runtime(notices: Notices, folder: Path) -> Notices:
+    own = files.fresh_folder(folder / "notices/libc++")
+    shutil.copyfile(packaged.zig().parent / "lib/libcxx/LICENSE.TXT", own / "copyright")
+    return replace(notices, of_library={**notices.of_library, sysroot.SHARED_CXX_RUNTIME: own})
 
 
 def write_commands(

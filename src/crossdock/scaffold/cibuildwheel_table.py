@@ -1,0 +1,134 @@
+"""What `[tool.cibuildwheel]` says of a project's Linux wheels: how to build and to test them."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from packaging.dependency_groups import resolve_dependency_groups
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from crossdock import files
+
+_SHELL_SYNTAX = re.compile(r"[|&;<>$*?\n`]|^\w+=|^cd ")
+_PROJECT_PATH = re.compile(r"(?<=\s)\{project\}/([\w./-]+)(?=\s|$)")
+_REQUIREMENTS_FILE = re.compile(r"(?:-r|--requirement)[ =]*(?:\{project\}/|\{package\}/)?(.+)")
+_TAKES_A_VALUE = re.compile(
+    r"-[rcefi]|--(requirement|constraint|group|find-links|\w+-binary|\S*-url)"
+)
+_PIP_INSTALL = re.compile(r"\bpip3? install ([^&;|\n]+)")
+_SYSTEM_INSTALL = re.compile(r"\b(yum|dnf|apt|apt-get|apk)\b")
+# A value with a path or a variable in it would be about the container.
+_DEFINE = re.compile(r"(?:^|[\s;])(?:-D)?([A-Za-z_]\w*)(?::\w+)?=([\w.+-]+)(?=[\s;]|$)")
+# The smoke tests do the testing, and a release should not depend on a download.
+_UNWANTED_DEFINE = re.compile("TEST|FETCH|DOWNLOAD")
+
+
+@dataclass(frozen=True)
+class Tests:
+    smoke: dict[str, list[str]]
+    obstacle: str | None = None  # why they cannot run as they are
+
+
+class Table:
+    def __init__(self, root: Path, pyproject: dict[str, Any]) -> None:
+        self.root, self.pyproject = root, pyproject
+        table = pyproject.get("tool", {}).get("cibuildwheel", {})
+        self.settings: dict[str, Any] = table | table.get("linux", {})
+
+    def defines(self) -> dict[str, str]:
+        environment = self._pairs("environment")
+        names = ("CMAKE_ARGS", "SKBUILD_CMAKE_ARGS", "SKBUILD_CMAKE_DEFINE")
+        texts = [environment.get(name, "") for name in names]
+        for key, value in self._pairs("config-settings").items():
+            if key.startswith("cmake.define."):
+                texts.append(f"{key.rpartition('.')[2]}={value}")
+            elif key == "cmake.args":
+                texts.append(value)
+        pairs = (pair for text in texts for pair in _DEFINE.findall(text))
+        return {name: value for name, value in pairs if not _UNWANTED_DEFINE.search(name)}
+
+    def tests(self, own: str) -> Tests | None:
+        """`own` is the project's name."""
+        if not (steps := self._steps("test-command")):
+            return None
+        before = " && ".join(self._steps("before-test"))
+        words = self._words("test-requires") + shlex.split(" ".join(_PIP_INSTALL.findall(before)))
+        requires = list(self._requirements(words))
+        groups = self.pyproject.get("dependency-groups", {})
+        requires += resolve_dependency_groups(groups, *self._words("test-groups"))
+        if any(re.search(r"(^|-m )pip ", step) for step in steps):
+            requires.append("pip")
+        smoke = {
+            "wheel": [self._command(steps)],
+            "requires": [text for text in dict.fromkeys(requires) if _is_another(text, own)],
+            "extras": [e for word in self._words("test-extras") for e in word.split(",") if e],
+            "sources": [name for name in self._words("test-sources") if self._has(name)],
+        }
+        return Tests({k: values for k, values in smoke.items() if values}, self._obstacle(steps))
+
+    def _obstacle(self, steps: list[str]) -> str | None:
+        for step in steps:
+            if paths := self._all_missing(step):
+                return f"{paths[0]} is not in this folder"
+        if any(map(_SYSTEM_INSTALL.search, self._steps("before-test"))):
+            return "its before-test installs system packages; name Debian's under smoke.packages"
+        return None
+
+    def _all_missing(self, step: str) -> list[str]:
+        paths = _PROJECT_PATH.findall(step)
+        return [] if any(map(self._has, paths)) else paths
+
+    def _command(self, steps: list[str]) -> str:
+        # An sdist often leaves some of the test folders out.
+        steps = [
+            step
+            if self._all_missing(step)
+            else _PROJECT_PATH.sub(lambda path: path[0] if self._has(path[1]) else "", step)
+            for step in steps
+        ]
+        variables = self._pairs("test-environment").items()
+        line = " && ".join([*(f'export {name}="{value}"' for name, value in variables), *steps])
+        is_script = _SHELL_SYNTAX.search(line)
+        return shlex.join(["sh", "-c", line]) if is_script else " ".join(line.split())
+
+    def _requirements(self, words: list[str]) -> Iterator[str]:
+        """A requirements file gives its lines. Its own name must never be taken for a package's."""
+        rest = iter(words)
+        for word in rest:
+            takes_a_value = _TAKES_A_VALUE.fullmatch(word)
+            argument = f"{word} {next(rest, '')}" if takes_a_value else word
+            if not (named := _REQUIREMENTS_FILE.fullmatch(argument)):
+                yield argument
+            elif (self.root / named[1]).is_file():
+                lines = files.lenient_text(self.root / named[1]).splitlines()
+                yield from (re.sub(r"(^|\s)#.*|\\$", "", line).strip() for line in lines)
+
+    def _has(self, name: str) -> bool:
+        return (self.root / name).exists()
+
+    def _steps(self, key: str) -> list[str]:
+        value = self.settings.get(key) or []
+        lines = value.split(" && ") if isinstance(value, str) else value
+        return [line.strip().replace("{package}", "{project}") for line in lines]
+
+    def _words(self, key: str) -> list[str]:
+        value = self.settings.get(key)
+        return shlex.split(value) if isinstance(value, str) else list(value or ())
+
+    def _pairs(self, key: str) -> dict[str, str]:
+        """A table, or its other spelling as `NAME=VALUE` words."""
+        value = self.settings.get(key) or {}
+        if isinstance(value, str):
+            return {name: text for name, _, text in (w.partition("=") for w in shlex.split(value))}
+        return {name: " ".join(v) if isinstance(v, list) else str(v) for name, v in value.items()}
+
+
+def _is_another(requirement: str, own: str) -> bool:
+    try:
+        return canonicalize_name(Requirement(requirement).name) != canonicalize_name(own)
+    except InvalidRequirement:
+        return False  # a path or a pip option
