@@ -2,7 +2,7 @@
 
 import pytest
 from tests.support.phones import ANDROID, PROBE, command_on, compile_android
-from tests.support.projects import CROSSDOCK, Project, shell
+from tests.support.projects import CROSSDOCK, FIXTURES, Project, shell
 
 from crossdock.assets import archive
 from crossdock.toolchains import android
@@ -105,3 +105,25 @@ def test_a_row_can_ask_for_the_ndk(project, tmp_path):
     row = project.manifest("b2")["targets"]["ndk"]
     assert (row["verified"], row["tools"]["ndk"]) == ("simulated", "28.1.2")
     assert "summer-0.3.2-py3-none-android_28_arm64_v8a.whl" in [f["name"] for f in row["files"]]
+
+
+def test_an_extension_wheel_from_cibuildwheel_is_audited_and_stays_not_run(project, tmp_path):
+    compiler = android.write_toolchain(ANDROID, "24", tmp_path / "sdk", tmp_path / "sdk").env["CC"]
+    env = f"PYTHONPATH: '{FIXTURES / 'android_wheel'}', ANDROID_CC: '{compiler}'"
+    project.replace("pyproject.toml", 'wheel.py-api = "py3"\n', "")
+    project.set_rows(
+        "{id: phone, platform: android-arm64, builder: cibuildwheel, artifacts: wheel, "
+        f"smoke: {{allow-not-run: true}}, env: {{{env}}}}}"
+    )
+    project.commit()
+    assert "ANDROID_HOME is not set" in project.crossdock(
+        "release", env={"ANDROID_HOME": ""}, expect=2
+    )
+    sdk = {"ANDROID_HOME": str(tmp_path / "sdk")}
+    project.crossdock("release", env=sdk)
+    [file] = project.manifest("b2")["targets"]["phone"]["files"]
+    assert file["name"] == "summer-0.3.2-cp313-cp313-android_24_arm64_v8a.whl"
+    assert file["verified"] == "not-run"
+
+    project.replace("matrix.yaml", "ANDROID_CC", "LINKED_PYTHON: 3.14, ANDROID_CC")
+    assert "needs libpython3.14.so" in project.crossdock("release", env=sdk, expect=1)

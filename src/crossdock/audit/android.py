@@ -1,11 +1,13 @@
 """Whether a binary will load on every Android that its row claims."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from packaging.version import Version
 
+from crossdock.assets import wheel
 from crossdock.audit import dsp, elf
 from crossdock.audit.binary import Binary, imports_of, parse_elf, read
 from crossdock.plan import RowPlan
@@ -33,7 +35,7 @@ def findings(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
     else:
         yield from _layout(binary)
         yield from elf.stray_rpaths(binary, tree)
-        for name in elf.unmet_needs(binary, tree, plan, _system_libraries(plan.os_floor)):
+        for name in elf.unmet_needs(binary, tree, plan, _provided(tree, plan.os_floor)):
             yield (
                 f"needs {name}, which is not on its rpath and not on every Android; ship it with "
                 "an $ORIGIN rpath, or open it with dlopen"
@@ -92,13 +94,22 @@ def _unprovided_imports(binary: Binary, tree: Path) -> Iterator[str]:
         yield f"imports {name}, which neither Android's C library nor a shipped library provides"
 
 
+def _provided(tree: Path, api: str) -> set[str]:
+    """The system's libraries, and for a wheel those of the Python that loads it."""
+    system = {name for name in _allowed_libraries(api) if "_python" not in name}
+    if not any(tree.glob("*.dist-info")):
+        return system
+    minors = re.findall(r"cp3(\d+)-", str(wheel.headers(wheel.dist_info(tree) / "WHEEL")))
+    pythons = ("libpython3.so", *(f"libpython3.{minor}.so" for minor in minors))
+    return {*_allowed_libraries(api), *pythons} if minors else system
+
+
 @cache
-def _system_libraries(api: str) -> frozenset[str]:
+def _allowed_libraries(api: str) -> frozenset[str]:
     from auditwheel.architecture import Architecture
     from auditwheel.libc import Libc
     from auditwheel.policy import WheelPolicies
 
     name = Path(f"any-0-py3-none-android_{api}_arm64_v8a.whl")
     policies = WheelPolicies(libc=Libc.ANDROID, arch=Architecture.aarch64, wheel_fn=name)
-    # Python's own libraries are in an app that embeds it, not in the system.
-    return frozenset(name for name in policies.highest.whitelist if "_python" not in name)
+    return frozenset(policies.highest.whitelist)

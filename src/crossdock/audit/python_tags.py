@@ -17,8 +17,11 @@ def findings(binary: Binary, tag: Tag, platform: Platform) -> Iterator[str]:
         if binary.python_symbols or suffix:
             yield f"uses Python's C API, but the tag {tag.interpreter}-none promises any Python"
         return
-    if platform.family == "linux":
-        own = f"cpython-{tag.abi.removeprefix('cp')}-{platform.multiarch}"
+    if platform.family in ("linux", "android"):
+        system = (
+            platform.multiarch if platform.family == "linux" else f"{platform.arch}-linux-android"
+        )
+        own = f"cpython-{tag.abi.removeprefix('cp')}-{system}"
         allowed = "abi3" if tag.abi == "abi3" else own
         if suffix not in (None, "abi3", allowed):
             yield f"has the suffix of another Python; a {tag} wheel needs .{allowed}.so"

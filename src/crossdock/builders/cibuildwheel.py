@@ -15,7 +15,7 @@ REQUIREMENT = "cibuildwheel>=4.4,<5"
 # What a container engine or the Android tools need. None of it enters a container.
 _ENGINE_VARIABLES = (
     *("HOME", "XDG_RUNTIME_DIR", "DOCKER_HOST", "CONTAINERS_CONF", "CONTAINERS_STORAGE_CONF"),
-    *("ANDROID_HOME", "JAVA_HOME"),
+    "JAVA_HOME",
 )
 
 
@@ -30,7 +30,7 @@ def build(job: Job) -> Built:
             identifier = f"cp{version.replace('.', '')}-{system}"
             activity.step(f"running cibuildwheel for {identifier}")
             options: process.Command = ["--only", identifier, "--output-dir", output, job.source]
-            command: process.Command = [python, "-m", "cibuildwheel", *options]
+            command: process.Command = [python, "-P", "-m", "cibuildwheel", *options]
             process.run(command, cwd=job.tree / "source", env=env, what="cibuildwheel")
     tools = {"cibuildwheel": installed_versions(python)["cibuildwheel"]}
     return Built(wheels=tuple(sorted(output.glob("*.whl"))), tools=tools)
@@ -51,8 +51,9 @@ def _environment(job: Job) -> dict[str, str]:
     if passed := [name for name in passed if not name.startswith("CIBW_")]:
         env.setdefault("CIBW_ENVIRONMENT_PASS_LINUX", " ".join(passed))
     if job.plan.platform.family == "android":
-        if "ANDROID_HOME" not in env:
-            raise ToolError("cibuildwheel needs the Android SDK; set ANDROID_HOME to its folder")
+        # It builds on this machine and sets its own CFLAGS, so only clang's variable gets through.
+        if " " not in str(job.tree):
+            env.setdefault("CCC_OVERRIDE_OPTIONS", f"# +-ffile-prefix-map={job.tree}=.")
         return env | {"ANDROID_API_LEVEL": job.plan.os_floor}
     engine = env.get("CIBW_CONTAINER_ENGINE") or next(
         filter(shutil.which, ("podman", "docker")), None

@@ -11,7 +11,7 @@ from crossdock.errors import InputError
 from crossdock.platforms import PLATFORMS
 from crossdock.scaffold.survey import Survey
 from crossdock.source.project import Project
-from crossdock.toolchains import pythons
+from crossdock.toolchains import pythons, sdks
 from crossdock.toolchains.known_packages import OPENMP
 
 _LINUX_ROWS = (("x64", "x86-64"), ("arm64", "arm64"), ("riscv64", "riscv64"))
@@ -142,10 +142,10 @@ artifacts: archive  # what the install() rules install
 
 def _android_settings(project: Survey) -> str:
     if project.python and (project.python.has_extensions or project.builder == "cibuildwheel"):
-        variable, sdk = "ANDROID_HOME", "the Android SDK with its NDK"
+        variable, sdk = sdks.ANDROID_SDK, "the Android SDK with its NDK"
         text = "builder: cibuildwheel\nsmoke: {wheel: [], requires: [], allow-not-run: true}\n"
     else:
-        variable, sdk, text = "ANDROID_NDK_ROOT", "the Android NDK", "toolchain: ndk\n"
+        variable, sdk, text = sdks.NDK, "the Android NDK", "toolchain: ndk\n"
     if project.packages:
         text += "packages: []\n"
     if project.python and Version(_python(project.python)) < Version("3.13"):

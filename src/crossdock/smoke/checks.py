@@ -46,11 +46,16 @@ def smoke_row(row: RowPlan, built: TargetResult, folder: Path, source: Path) -> 
             if asset.name == row.archive and asset.verified and has_commands:
                 for check in smoke.archive(asset, folder, companions):
                     checks += [check, *(check.model_copy(update={"file": n}) for n in companions)]
-            elif asset.kind == "wheel":
+            elif asset.kind == "wheel" and not _needs_androids_python(row, asset):
                 for python in filter(partial(wheel.serves, asset.name), pythons):
                     checks += smoke.wheel(asset, folder, python)
     checks = facts.requiring(row.row.smoke.facts, checks)
     return built.model_copy(update={"tools": built.tools | smoke.tools}).with_checks(checks)
+
+
+def _needs_androids_python(row: RowPlan, asset: Asset) -> bool:
+    """The simulated phone has Debian's, which cannot load an extension module of Android's."""
+    return row.platform.family == "android" and "-none-" not in asset.name
 
 
 @dataclass

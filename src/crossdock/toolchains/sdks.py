@@ -9,9 +9,10 @@ from string import Template
 from crossdock import files
 from crossdock.cache.keys import digest
 from crossdock.matrix.model import Row
-from crossdock.platforms import CPUS
+from crossdock.platforms import CPUS, PLATFORMS
 
 NDK = "ANDROID_NDK_ROOT"
+ANDROID_SDK = "ANDROID_HOME"
 _LEADING_VARIABLE = re.compile(r"\$\{?(\w+)\}?/")
 
 
@@ -19,6 +20,8 @@ def required_by(row: Row) -> list[str]:
     paths = [row.toolchain, *(glob for companion in row.companions for glob in companion.files)]
     named = [match[1] for path in paths if (match := _LEADING_VARIABLE.match(path))]
     named += [NDK] if row.toolchain.lower() == "ndk" else []
+    is_for_android = row.platform and PLATFORMS[row.platform].family == "android"
+    named += [ANDROID_SDK] if is_for_android and row.builder == "cibuildwheel" else []
     of_cpus = (name for cpu in row.smoke.cpus for name in CPUS[cpu].sdks)
     return list(dict.fromkeys([*row.sdks, *named, *of_cpus]))
 
