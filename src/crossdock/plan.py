@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cache, partial
 from pathlib import Path
 
@@ -106,6 +107,10 @@ class RowPlan:
         if self.platform.family in ("macos", "windows"):
             models.setdefault("host", ())
         return {name: (*self.row.smoke.expect, *lines) for name, lines in models.items()}
+
+    def is_external(self, library: str) -> bool:
+        """Whether the row leaves it to users to supply this library."""
+        return any(fnmatchcase(library, glob) for glob in self.row.external_libraries)
 
     @property
     def _package(self) -> str:

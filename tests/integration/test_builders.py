@@ -22,7 +22,8 @@ def test_cxx_objects_and_exceptions_cross_between_a_program_and_its_library(tmp_
     project.crossdock("release", "--only", "linux-riscv64")
     assert project.manifest("b2")["targets"]["linux-riscv64"]["verified"] == "not-run"
     archive = project.root / "dist/b2/shapes-b2-bin-linux-riscv64.tar.gz"
-    assert members(archive)[-2:] == ["lib/libc++_shared.so", "lib/libshape.so"]
+    bundled = ["lib/libc++_shared.so", "lib/libshape.so", "licenses/libc++/copyright"]
+    assert members(archive)[-3:] == bundled
     sbom = (archive.parent / "shapes-b2.cdx.json").read_text()
     assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(sbom) is None
     needs = {entry["ref"]: entry.get("dependsOn") for entry in json.loads(sbom)["dependencies"]}

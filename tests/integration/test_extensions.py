@@ -50,7 +50,15 @@ def test_one_abi3_wheel_serves_later_pythons_and_carries_its_library(squeeze):
     checks = squeeze.manifest("v2.1.0")["targets"]["arm64"]["checks"]
     assert [check["python"] for check in checks] == ["3.11", "3.12", "3.13"]
     for wheel in wheels(squeeze, "v2.1.0"):
-        assert any(n.startswith("squeeze.libs/liblz4-") for n in zipfile.ZipFile(wheel).namelist())
+        contents = zipfile.ZipFile(wheel)
+        assert any(name.startswith("squeeze.libs/liblz4-") for name in contents.namelist())
+        notices = "squeeze-2.1.0.dist-info/licenses/bundled"
+        texts = {n: contents.read(n) for n in contents.namelist() if n.startswith(notices)}
+        assert b"Yann Collet" in texts[f"{notices}/liblz4-1/copyright"]
+        assert b"GENERAL PUBLIC LICENSE" in texts[f"{notices}/liblz4-1/GPL-2"]
+        # liblz4 needs libxxhash on Debian 13.
+        has_xxhash = any("libxxhash-" in name for name in contents.namelist())
+        assert (f"{notices}/libxxhash0/copyright" in texts) == has_xxhash == ("riscv" in wheel.name)
 
 
 def test_setuptools_scm_gives_the_version_between_tags(squeeze):
@@ -62,6 +70,15 @@ def test_setuptools_scm_gives_the_version_between_tags(squeeze):
     assert sdist["name"].startswith(f"squeeze-2.1.1.dev1+g{short}")
 
 
+def test_test_dependencies_come_from_wheels_debian_and_pure_sdists(squeeze):
+    # Debian has neither. The first is only an sdist; the second needs a NumPy for riscv64.
+    requires = "[stringcase==1.2.0, einx==0.3.0]"
+    check = "import stringcase, numpy; print(1019)"
+    smoke = f"requires: {requires}, wheel: 'python -c \"{check}\"', cpus: rv64gc"
+    squeeze.set_rows(f"{{id: riscv64, platform: linux-riscv64, smoke: {{{smoke}}}}}")
+    assert "ran on rv64gc" in squeeze.crossdock("release")
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
@@ -71,6 +88,7 @@ def test_setuptools_scm_gives_the_version_between_tags(squeeze):
             "uses PyFunction_GetCode, not in the stable ABI of cp312",
         ),
         ("defines: {FAULT: other-headers}", "not the target's headers"),
+        ("smoke: {requires: scoring-matrices==0.3.5}", "no wheel, Debian package or pure sdist"),
         ("python: 3.12", "has Python 3.12 for linux-riscv64; set 'python' to 3.13"),
         ("smoke: {requires: 'numpy>=999'}", "numpy cannot be had for Python 3.13 on linux-riscv64"),
     ],

@@ -1,6 +1,5 @@
 """Whether an ELF binary will load on every system that its row claims."""
 
-import fnmatch
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
@@ -58,8 +57,7 @@ def unmet_needs(
     everywhere = system or _policy(plan.platform.arch, plan.os_floor).whitelist
     for name in binary.needed:
         supplied = name in everywhere or _GLIBC_LOADER.fullmatch(name)
-        external = any(fnmatch.fnmatchcase(name, glob) for glob in plan.row.external_libraries)
-        if not (supplied or external or shipped_library(name, binary, tree)):
+        if not (supplied or plan.is_external(name) or shipped_library(name, binary, tree)):
             yield name
 
 

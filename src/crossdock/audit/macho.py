@@ -1,6 +1,5 @@
 """Whether a Mach-O binary will load on every Mac that its row claims."""
 
-import fnmatch
 import hashlib
 import re
 import struct
@@ -73,7 +72,7 @@ def _unloadable_libraries(binary: Binary, tree: Path, plan: RowPlan) -> Iterator
         places = [name.replace("@rpath", rpath, 1) for rpath in binary.rpaths]
         shipped = any(path and path.is_file() for path in map(inside, [name, *places]))
         file_name = PurePosixPath(name).name
-        external = any(fnmatch.fnmatchcase(file_name, g) for g in plan.row.external_libraries)
+        external = plan.is_external(file_name)
         if not (name.startswith(_SYSTEM_FOLDERS) or shipped or external):
             yield (
                 f"needs {name}, which is not on its rpath and not on every Mac; ship it with an "

@@ -54,7 +54,7 @@ def passed_environment(plan: RowPlan) -> dict[str, str]:
 
 def build_environment(plan: RowPlan, tree: Path, toolchain: Toolchain) -> dict[str, str]:
     programs = files.fresh_folder(tree / "bin")
-    for program in (packaged.cmake(), packaged.ninja()):
+    for program in (packaged.cmake(), packaged.ninja(), *toolchain.programs):
         (programs / program.name).symlink_to(program)
     return {
         "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}",

@@ -58,6 +58,13 @@ def _needs_androids_python(row: RowPlan, asset: Asset) -> bool:
     return row.platform.family == "android" and "-none-" not in asset.name
 
 
+def _only_users_can_load(row: RowPlan, binaries: Sequence[Binary]) -> bool:
+    """As with a GPU's driver. A row that has the library for its tests does not allow not-run."""
+    needed = (name for binary in binaries for name in binary.needed)
+    is_untested = row.row.smoke.allow_not_run and not row.row.smoke.wheel
+    return is_untested and any(map(row.is_external, needed))
+
+
 @dataclass
 class _Smoke:
     plan: RowPlan
@@ -96,6 +103,8 @@ class _Smoke:
             python = python_for(self.platform).create(
                 scratch / "venv", self.platform, version, wheels, settings
             )
+            if _only_users_can_load(self.plan, python.binaries):
+                return
             self.tools |= python.root.versions()
             path = f"{python.bin}{os.pathsep}{os.defpath}"
 

@@ -1,8 +1,9 @@
-"""Python packages for the target: wheels where there are any, else Debian's builds."""
+"""Python packages for the target: wheels where there are any, else Debian's builds or sdists."""
 
 import json
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -10,21 +11,40 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from crossdock import files, process
+from crossdock.assets import wheel
+from crossdock.audit.binary import binaries_in
 from crossdock.cache import store
 from crossdock.cache.keys import short_digest
 from crossdock.errors import CommandError, ToolError
-from crossdock.platforms import Platform
+from crossdock.platforms import Platform, host_platform
 from crossdock.toolchains import python_env, pythons
 from crossdock.toolchains.target_root import target_root
 
 # Later NumPy wheels need x86-64-v2, and refuse to start on the baseline CPU.
 _CONSTRAINTS = dict.fromkeys(("linux-x64", "windows-x64"), "numpy<2.4")
+_WINDOWS_MARKERS = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"}
+# What they made would be for this machine. Without them, a build fails at once or goes pure.
+_NO_COMPILERS = dict.fromkeys(("CC", "CXX", "FC", "RUSTC"), "false")
 
 
 @dataclass(frozen=True)
 class Dependencies:
     folder: Path | None = None  # for sys.path; their scripts are in its bin/
     debian_packages: tuple[str, ...] = ()
+
+
+def required_by(
+    site: Path, platform: Platform, version: str, extras: Iterable[str]
+) -> Iterator[str]:
+    """What the packages in `site` need on the target."""
+    target = {"platform_machine": platform.processor, "python_version": version}
+    target |= _WINDOWS_MARKERS if platform.family == "windows" else {}
+    target["python_full_version"] = target["implementation_version"] = f"{version}.99"
+    for installed in distributions(path=[str(site)]):
+        for requirement in map(Requirement, installed.requires or ()):
+            marker, requirement.marker = requirement.marker, None
+            if not marker or any(marker.evaluate(target | {"extra": e}) for e in ("", *extras)):
+                yield str(requirement)
 
 
 def provide(
@@ -37,67 +57,101 @@ def provide(
     """`target` is the options from which uv learns the target's tags and markers."""
     if not wanted:
         return Dependencies()
-    resolver = _Resolver(platform, version, target, sorted(wanted), sorted(without))
-    key = short_digest(platform.name, version, resolver.wanted, resolver.without)
-    name = f"test-requirements-{key}"
-    folder = store.provide(name, f"the test dependencies for {platform.name}", resolver.fill)
+
+    def fill(folder: Path) -> None:
+        with files.scratch_folder() as own_wheels:
+            resolver = _Resolver(platform, version, target, set(without), own_wheels)
+            resolver.fill(sorted(wanted), files.fresh_folder(folder / "site"))
+        (folder / "debian.json").write_text(json.dumps(sorted(resolver.from_debian)))
+
+    key = short_digest(platform.name, version, sorted(wanted), sorted(without))
+    what = f"the test dependencies for {platform.name}"
+    folder = store.provide(f"test-requirements-{key}", what, fill)
     return Dependencies(folder / "site", tuple(json.loads((folder / "debian.json").read_text())))
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Resolver:
     platform: Platform
     version: str
     target: process.Command
-    wanted: list[str]
-    without: list[str]
+    excluded: set[str]
+    own_wheels: Path  # made here from sdists
+    from_debian: set[str] = field(default_factory=set)
+    seen: set[str] = field(default_factory=set)
 
-    def fill(self, folder: Path) -> None:
-        site, from_debian = files.fresh_folder(folder / "site"), {}
-        if not self.has_wheels(self.wanted, site):
-            lacking = [Requirement(text) for text in self.wanted if not self.has_wheels([text])]
-            from_debian = {r.name: package for r in lacking if (package := self.debian_package(r))}
-            unbuilt = [r.name for r in lacking if r.name not in from_debian]
+    def fill(self, wanted: Sequence[str], site: Path) -> None:
+        if not self.refusal(wanted, site):
+            return
+        for text in wanted:
+            self.settle(Requirement(text), [])
+        if refusal := self.refusal(wanted, site):
+            raise self.error(", ".join(wanted), [], refusal)
+
+    def settle(self, requirement: Requirement, needed_by: list[str]) -> None:
+        """Find another source for the package, or for those below it that lack a wheel."""
+        name, text = canonicalize_name(requirement.name), str(requirement)
+        if name in self.excluded or text in self.seen:
+            return
+        self.seen.add(text)
+        with files.scratch_folder() as site:
+            if not (refusal := self.refusal([text], site, "--dry-run")):
+                return
+            if self.take_from_debian(requirement):
+                return
+            if self.refusal([text], site, "--no-deps") and not self.build_pure(requirement, site):
+                raise self.error(name, needed_by, refusal)
+            below = list(required_by(site, self.platform, self.version, requirement.extras))
+        for other in below:
+            self.settle(Requirement(other), [name, *needed_by])
+
+    def refusal(self, wanted: Sequence[str], site: Path, *options: str) -> str | None:
+        """Install from wheels alone, or give uv's reason why that cannot be done."""
+        with files.scratch_folder() as scratch:
+            (scratch / "excluded").write_text("\n".join(self.excluded))
+            (scratch / "constraints").write_text(_CONSTRAINTS.get(self.platform.name, ""))
             try:
-                # An sdist will do if it is pure Python, since the target has no compiler.
-                options = [f"--no-binary={name}" for name in unbuilt]
-                self.install(self.wanted, site, from_debian, *options)
+                python_env.uv(
+                    *("pip", "install", *self.target, "--target", site, "--only-binary=:all:"),
+                    *("--excludes", (scratch / "excluded").as_uri()),
+                    *("--constraints", (scratch / "constraints").as_uri()),
+                    *("--find-links", self.own_wheels.as_uri(), *options, "--", *wanted),
+                    what="installing the test dependencies",
+                )
             except CommandError as error:
-                raise ToolError(
-                    f"{', '.join(unbuilt or self.wanted)} cannot be had for Python {self.version} "
-                    f"on {self.platform.name}: no wheel or Debian package fits. Name one under "
-                    f"smoke.packages, or leave it out with smoke.without.\n{error}"
-                ) from None
-        (folder / "debian.json").write_text(json.dumps(sorted(from_debian.values())))
+                # Any other failure, such as the network's, must not be cached as a choice.
+                if "No solution found" not in str(error):
+                    raise
+                return str(error)
+        return None
 
-    def has_wheels(self, wanted: Sequence[str], site: Path | None = None) -> bool:
+    def build_pure(self, requirement: Requirement, site: Path) -> bool:
+        """Make a wheel of its sdist on this machine, if that holds no machine code."""
+        is_linux = host_platform().family == "linux"
+        python = ("--python", pythons.host_interpreter(self.version)) if is_linux else self.target
+        options = ("--target", site, "--no-deps", f"--no-binary={requirement.name}")
+        install = (
+            "pip",
+            "install",
+            *python,
+            *options,
+            "--",
+            requirement.name + str(requirement.specifier),
+        )
         try:
-            with files.scratch_folder() as scratch:
-                self.install(wanted, site or scratch, (), *([] if site else ["--dry-run"]))
-        except CommandError as error:
-            # Any other failure, such as the network's, must not be cached as a choice.
-            if "No solution found" not in str(error):
-                raise
+            python_env.uv(*install, what=f"building {requirement.name}", env=_NO_COMPILERS)
+        except CommandError:
             return False
+        if binaries_in(site):
+            return False
+        shutil.rmtree(site / "bin", ignore_errors=True)  # installing the wheel writes them anew
+        name = f"{wheel.dist_info(site).stem}-py3-none-any.whl"
+        wheel.pack(site, self.own_wheels / name, timestamp=0, compress=False)
         return True
 
-    def install(
-        self, wanted: Sequence[str], site: Path, supplied: Collection[str], *options: str
-    ) -> None:
-        with files.scratch_folder() as scratch:
-            (scratch / "excluded").write_text("\n".join([*self.without, *supplied]))
-            (scratch / "constraints").write_text(_CONSTRAINTS.get(self.platform.name, ""))
-            python_env.uv(
-                *("pip", "install", *self.target, "--target", site, "--only-binary=:all:"),
-                *("--excludes", (scratch / "excluded").as_uri()),
-                *("--constraints", (scratch / "constraints").as_uri()),
-                *(*options, "--", *wanted),
-                what="installing the test dependencies",
-            )
-
-    def debian_package(self, requirement: Requirement) -> str | None:
+    def take_from_debian(self, requirement: Requirement) -> bool:
         if not pythons.debian_suite(self.platform, self.version):
-            return None
+            return False
         name = canonicalize_name(requirement.name)
         for package in dict.fromkeys(f"python3-{n}" for n in (name, name.removeprefix("py"))):
             try:
@@ -106,6 +160,17 @@ class _Resolver:
                 if "Unable to locate package" in str(error):
                     continue
                 raise
-            for found in distributions(name=name, path=[f"{root}/usr/lib/python3/dist-packages"]):
-                return package if found.version in requirement.specifier else None
-        return None
+            found = distributions(name=name, path=[f"{root}/usr/lib/python3/dist-packages"])
+            if any(each.version in requirement.specifier for each in found):
+                self.from_debian.add(package)
+                self.excluded.add(name)
+                return True
+        return False
+
+    def error(self, name: str, needed_by: Sequence[str], refusal: str) -> ToolError:
+        chain = f" (needed by {', and that by '.join(needed_by)})" if needed_by else ""
+        return ToolError(
+            f"{name}{chain} cannot be had for Python {self.version} on {self.platform.name}: "
+            "no wheel, Debian package or pure sdist fits. Name a Debian package under "
+            f"smoke.packages, or leave it out with smoke.without.\n{refusal}"
+        )

@@ -1,6 +1,6 @@
 """A virtual environment of the target's own Python, which runs on any of its CPU models."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import distributions
 from pathlib import Path
@@ -18,8 +18,6 @@ from crossdock.smoke import dependencies, launchers
 from crossdock.smoke.runners import Runner, can_run, runner_for
 from crossdock.toolchains import python_env
 from crossdock.toolchains.target_root import TargetRoot, target_root
-
-_WINDOWS_MARKERS = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"}
 
 
 @dataclass
@@ -43,9 +41,11 @@ class TargetPython:
         folders = (self.site_packages, self.root.path / "usr/lib/python3/dist-packages")
         present = [found.name for found in distributions(path=list(map(str, folders)))]
         without = set(map(canonicalize_name, [*smoke.without, *present]))
-        wanted = {*smoke.requires, *self._requirements(platform, smoke.extras)}
+        own = dependencies.required_by(self.site_packages, platform, version, smoke.extras)
         wanted = {
-            text for text in wanted if canonicalize_name(Requirement(text).name) not in without
+            text
+            for text in (*smoke.requires, *own)
+            if canonicalize_name(Requirement(text).name) not in without
         }
         provided = dependencies.provide(platform, version, self.uv_target, wanted, without)
         self.root = target_root(platform, version, [*smoke.packages, *provided.debian_packages])
@@ -90,17 +90,6 @@ class TargetPython:
             command = runner.command(self.root.python, called=python)
             files.write_launcher(self.bin / name, *command, "-X", bytecode)
         launchers.point_at(runner, self.binaries)
-
-    def _requirements(self, platform: Platform, extras: Sequence[str]) -> Iterator[str]:
-        version = self.root.python_version
-        target = {"platform_machine": platform.processor, "python_version": version}
-        target |= _WINDOWS_MARKERS if platform.family == "windows" else {}
-        target["python_full_version"] = target["implementation_version"] = f"{version}.99"
-        for installed in distributions(path=[str(self.site_packages)]):
-            for requirement in map(Requirement, installed.requires or ()):
-                marker, requirement.marker = requirement.marker, None
-                if not marker or any(marker.evaluate(target | {"extra": e}) for e in ("", *extras)):
-                    yield str(requirement)
 
     def _add(self, packages: Path) -> None:
         # addsitedir, because a bare path would leave the packages' own .pth files unread.

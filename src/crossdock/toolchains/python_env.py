@@ -27,9 +27,10 @@ def pinned(versions: Mapping[str, str]) -> Iterator[None]:
         _pins.reset(token)
 
 
-def uv(*arguments: str | Path, what: str) -> None:
+def uv(*arguments: str | Path, what: str, env: Mapping[str, str] = {}) -> None:
     # uv may see the user's index settings; the build that follows does not.
-    env = os.environ | {"UV_CACHE_DIR": str(store.root() / "uv"), "UV_PYTHON_DOWNLOADS": "never"}
+    env = {**os.environ, **env, "UV_CACHE_DIR": str(store.root() / "uv")}
+    env["UV_PYTHON_DOWNLOADS"] = "never"
     env["ANDROID_API_LEVEL"] = "99"  # a simulated phone takes a wheel for any Android
     command: process.Command = [packaged.uv(), "--no-progress", "--color=never", *arguments]
     store.mark_used(files.own_folder(store.root() / "uv"))

@@ -15,6 +15,7 @@ class Toolchain:
     # Where to find libraries that users lack. Those that an artifact needs are put into it.
     library_folders: tuple[Path, ...] = ()
     notices: Notices = field(default_factory=Notices)  # of those libraries
+    programs: tuple[Path, ...] = ()  # for PATH, in place of the machine's own
     precompiles: bool = False  # its `c++` command uses shared openings
 
     def environment(self) -> dict[str, str]:

@@ -19,7 +19,8 @@ from crossdock.toolchains.toolchain import Toolchain
 
 # Set to 1, it makes every C++ binary of a build use the shared runtime.
 SHARE_CXX_RUNTIME = "CROSSDOCK_SHARE_CXX_RUNTIME"
-# Not imported, since it needs POSIX.
+# Modules that builds run.
+_BINUTILS = "crossdock.toolchains.binutils"
 _PRECOMPILING = "crossdock.toolchains.openings.precompiling"
 # Code that has only met GCC often leans on what libstdc++'s <stdexcept> brings along.
 _STDEXCEPT = "#include_next <stdexcept>\n" + "".join(
@@ -40,8 +41,11 @@ def write_toolchain(
         f"--target={platform.arch}-unknown-linux-gnu",
         f"--ld-path={_write_linker(folder / 'ld.lld', target)}",
     ]
-    root, more_cmake = sysroot.c_runtime(target), extra.cmake_text() if extra else ""
-    toolchain = write_commands(platform, root, flags, folder, build_tree, more_cmake)
+    more_cmake = 'set(CMAKE_OBJCOPY "${CMAKE_CURRENT_LIST_DIR}/objcopy" CACHE FILEPATH "")\n'
+    more_cmake += extra.cmake_text() if extra else ""
+    toolchain = write_commands(
+        platform, sysroot.c_runtime(target), flags, folder, build_tree, more_cmake
+    )
     libraries = [sysroot.cxx_runtime_path(target) / "shared"]
     if extra:
         # They come last, so that the C library is ours and not Debian's.
@@ -54,8 +58,22 @@ def write_toolchain(
     (folder / "config.site").write_text(f"cross_compiling=yes\nhost_alias={platform.multiarch}\n")
     env = {**toolchain.env, "CONFIG_SITE": str(folder / "config.site")}
     return replace(
-        toolchain, env=env, versions=versions, library_folders=tuple(libraries), notices=notices
+        toolchain,
+        env=env,
+        versions=versions,
+        library_folders=tuple(libraries),
+        notices=notices,
+        programs=_write_binutils(folder),
     )
+
+
+def _write_binutils(folder: Path) -> tuple[Path, ...]:
+    strip = f"""\
+# Release builds are stripped by the linker, which leaves nothing to do here.
+[ $# = 1 ] && [ -f "$1" ] && ! grep -qF .symtab -- "$1" && exit
+exec {shlex.join(module_command(_BINUTILS, "strip"))} "$@\""""
+    objcopy = files.write_launcher(folder / "objcopy", *module_command(_BINUTILS, "objcopy"))
+    return files.write_script(folder / "strip", strip), objcopy
 
 
 def _with_cxx_runtime(notices: Notices, folder: Path) -> Notices:

@@ -1,0 +1,134 @@
+"""What published projects were found to do, each in small."""
+
+import tarfile
+import zipfile
+
+import pytest
+from tests.support.projects import Project
+
+MODULE = """\
+#include <Python.h>
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "%(name)s"};
+PyMODINIT_FUNC PyInit_%(name)s(void) { %(code)s return PyModuleDef_Init(&definition); }
+"""
+CMAKE = "cmake_minimum_required(VERSION 3.26)\nproject(demo C)\n"
+PYPROJECT = """\
+[build-system]
+requires = ["scikit-build-core"]
+build-backend = "scikit_build_core.build"
+[project]
+name = "demo"
+version = "1.0"
+"""
+
+
+@pytest.fixture
+def demo(tmp_path):
+    project = Project(tmp_path / "demo")
+    project.write("LICENSE", "MIT")
+    project.git("init", "--initial-branch=main")
+    return project
+
+
+def init(project):
+    project.crossdock("init")
+    project.commit()
+
+
+def with_module(project, name, code="", more_cmake=""):
+    project.write("pyproject.toml", PYPROJECT)
+    project.write("demo/__init__.py", "")
+    project.write("module.c", MODULE % {"name": name, "code": code})
+    project.write(
+        "CMakeLists.txt",
+        f"{CMAKE}find_package(Python REQUIRED COMPONENTS Development.Module)\n"
+        f"python_add_library({name} MODULE WITH_SOABI module.c)\n"
+        f"install(TARGETS {name} DESTINATION demo)\n{more_cmake}\n",
+    )
+
+
+def test_a_module_named_for_a_newer_cpu_need_load_only_where_its_package_picks_it(demo):
+    avx2 = '__asm__ volatile("vpaddd %ymm0, %ymm0, %ymm0");'
+    with_module(demo, "sum_avx2", avx2)
+    init(demo)
+    assert "ran on x86-64, haswell" in demo.crossdock("release", "--only", "linux-x64")
+
+    demo.write("demo/__init__.py", "from . import sum_avx2")
+    assert "killed by signal 4" in demo.crossdock("release", "--only", "linux-x64", expect=1)
+
+    with_module(demo, "sum_avx2", "abort();")
+    assert "failed to load" in demo.crossdock("release", "--only", "linux-x64", expect=1)
+
+    with_module(demo, "plain", avx2)
+    printed = demo.crossdock("release", "--only", "linux-x64", expect=1)
+    assert "killed by signal 4" in printed
+    assert "loading demo/plain.cpython" in printed
+
+
+def test_zlib_is_there_unasked_and_is_not_bundled(demo):
+    cmake = "find_package(ZLIB REQUIRED)\ntarget_link_libraries(packer PRIVATE ZLIB::ZLIB)"
+    with_module(demo, "packer", "if (compressBound(0) != 13) abort();", cmake)
+    demo.replace("module.c", "<Python.h>", "<Python.h>\n#include <zlib.h>")
+    init(demo)
+    demo.crossdock("release", "--only", "linux-riscv64")
+    [wheel] = demo.root.glob("dist/*/*-manylinux_2_31_riscv64.whl")
+    assert not [name for name in zipfile.ZipFile(wheel).namelist() if "libz" in name]
+
+
+def test_init_names_a_required_library_and_a_failed_build_names_any_other(demo):
+    find = "find_package(PkgConfig REQUIRED)\npkg_check_modules(BZ REQUIRED liblzma)\n"
+    cmake = (
+        f"find_package(LibLZMA REQUIRED)\n{find}target_link_libraries(xz PRIVATE ${{BZ_LDFLAGS}})"
+    )
+    with_module(demo, "xz", "if (!lzma_version_number()) abort();", cmake)
+    demo.replace("module.c", "<Python.h>", "<Python.h>\n#include <lzma.h>")
+    init(demo)
+    demo.crossdock("release", "--only", "linux-riscv64")
+    assert list(demo.root.glob("dist/*/*-manylinux_2_41_riscv64.whl"))
+
+    demo.replace("module.c", "<lzma.h>", "<zstd.h>")
+    printed = demo.crossdock("release", "--only", "linux-riscv64", expect=1)
+    assert "add libzstd-dev to the row's 'packages'" in printed
+
+
+def test_a_vendored_configure_script_and_strip_work_for_the_target(demo):
+    # As autoconf's scripts do, it reads the site file, and tries a program unless told not to.
+    script = (
+        '. "$CONFIG_SITE"\necho "int main(void) { return 0; }" >main.c\n$CC -g main.c -o tool\n'
+        '[ "$cross_compiling $host_alias" = "yes riscv64-linux-gnu" ] || ./tool\n'
+    )
+    demo.write("configure", script)
+    demo.write(
+        "CMakeLists.txt",
+        f"{CMAKE}find_program(STRIPPER strip)\n"
+        "add_custom_target(tool_by_script ALL COMMAND sh -e ${CMAKE_SOURCE_DIR}/configure\n"
+        "  COMMAND ${CMAKE_OBJCOPY} --only-keep-debug tool symbols COMMAND ${STRIPPER} tool)\n"
+        "install(PROGRAMS ${CMAKE_BINARY_DIR}/tool DESTINATION bin)\n",
+    )
+    init(demo)
+    demo.replace("matrix.yaml", "# smoke: {archive: bin/NAME", "smoke: {archive: bin/tool")
+    assert "ran on rv64gc" in demo.crossdock("release", "--only", "linux-riscv64")
+    with tarfile.open(next(demo.root.glob("dist/*/*.tar.gz"))) as archive:
+        [tool] = [member for member in archive if member.name.endswith("bin/tool")]
+        assert b".debug_info" not in archive.extractfile(tool).read()
+
+
+def test_a_package_with_no_machine_code_gets_one_row(demo):
+    settings = '[tool.scikit-build]\nwheel.platlib = false\nwheel.py-api = "py3"\n'
+    demo.write("pyproject.toml", PYPROJECT + settings)
+    demo.write("CMakeLists.txt", CMAKE.replace("demo C", "demo NONE"))
+    demo.write("demo/__init__.py", "")
+    init(demo)
+    demo.crossdock("release")
+    assert list(demo.root.glob("dist/*/demo-1.0-py3-none-any.whl"))
+
+
+def test_a_wheel_that_needs_a_users_driver_can_be_released_as_not_run(demo):
+    driver = "add_library(driver SHARED driver.c)\ntarget_link_libraries(gpu PRIVATE driver)"
+    with_module(demo, "gpu", "extern void start(void); start();", driver)
+    demo.write("driver.c", "void start(void) {}")
+    init(demo)
+    demo.replace("matrix.yaml", "defaults:", "defaults:\n  external-libraries: libdriver.so")
+    assert "libdriver.so: cannot open" in demo.crossdock("release", "--only", "linux-x64", expect=1)
+    demo.replace("matrix.yaml", "defaults:", "defaults:\n  smoke: {allow-not-run: true}")
+    assert "not-run" in demo.crossdock("release", "--only", "linux-x64")
