@@ -80,6 +80,12 @@ def link_or_copy(source: Path, destination: Path) -> None:
         shutil.copyfile(source, destination)
 
 
+def link_to_neighbour(folder: Path, neighbour: Path) -> None:
+    """Fill `folder` with links to the entries of one next to it. They can then move together."""
+    for entry in neighbour.iterdir():
+        (folder / entry.name).symlink_to(Path("..", neighbour.name, entry.name))
+
+
 def write_script(path: Path, body: str) -> Path:
     write_atomically(path, f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)

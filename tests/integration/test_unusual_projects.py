@@ -4,7 +4,7 @@ import tarfile
 import zipfile
 
 import pytest
-from tests.support.projects import Project
+from tests.support.projects import CROSSDOCK, Project, shell
 
 MODULE = """\
 #include <Python.h>
@@ -132,3 +132,16 @@ def test_a_wheel_that_needs_a_users_driver_can_be_released_as_not_run(demo):
     assert "libdriver.so: cannot open" in demo.crossdock("release", "--only", "linux-x64", expect=1)
     demo.replace("matrix.yaml", "defaults:", "defaults:\n  smoke: {allow-not-run: true}")
     assert "not-run" in demo.crossdock("release", "--only", "linux-x64")
+
+
+@pytest.mark.parametrize("cpu", ["x86-64", "nehalem", "haswell"])
+def test_proc_cpuinfo_agrees_with_cpuid(tmp_path, cpu):
+    names = ["ssse3", "sse4.2", "popcnt", "aes", "avx", "avx2", "fma", "f16c", "bmi2", "avx512f"]
+    lines = "".join(f'if (__builtin_cpu_supports("{name}")) puts("{name}");' for name in names)
+    (tmp_path / "ask.c").write_text(f"#include <stdio.h>\nint main(void) {{ {lines} }}")
+    shell("gcc", tmp_path / "ask.c", "-o", tmp_path / "ask")
+    run = (*CROSSDOCK, "run", "--cpu", cpu, "--")
+    from_cpuid = set(shell(*run, tmp_path / "ask").split())
+    listed = shell(*run, "python", "-c", "print(open('/proc/cpuinfo').read())")
+    assert set(names) & set(listed.replace("_", ".").split()) == from_cpuid & set(names)
+    assert ("avx2" in from_cpuid) == (cpu == "haswell")

@@ -6,6 +6,9 @@ from crossdock.platforms import hexagon
 
 HOST = "host"
 _HASWELL = "Haswell-v4,check=off"
+_V1 = "fpu tsc cx8 cmov clflush mmx fxsr sse sse2 syscall nx lm pni"
+_V2 = f"{_V1} ssse3 cx16 sse4_1 sse4_2 popcnt lahf_lm"
+_V3 = f"{_V2} pclmulqdq fma movbe aes xsave avx f16c rdrand abm bmi1 avx2 bmi2 erms"
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,7 @@ class Cpu:
     counters: tuple[str, ...] = ()  # what its simulator counts
     sdks: tuple[str, ...] = ()  # variables that name the vendor's tools that it runs on
     dsp: int = 0  # the architecture of its Hexagon DSP
+    flags: str = ""  # for /proc/cpuinfo, where QEMU does not write that
 
 
 # The models that a row can name as its baseline, each with the compiler's -march for it.
@@ -89,9 +93,15 @@ CPUS = {
             "this machine, not emulated; left out where it is another platform",
             runner="native",
         ),
-        Cpu("x86-64", "linux-x64", "early x86-64: SSE3, nothing later", "qemu64,-cx16,-lahf-lm"),
-        Cpu("nehalem", "linux-x64", "x86-64-v2: SSE4.2, no AVX", "Nehalem,check=off"),
-        Cpu("haswell", "linux-x64", "x86-64-v3: AVX2, FMA, F16C", _HASWELL),
+        Cpu(
+            "x86-64",
+            "linux-x64",
+            "early x86-64: SSE3, nothing later",
+            "qemu64,-cx16,-lahf-lm",
+            flags=_V1,
+        ),
+        Cpu("nehalem", "linux-x64", "x86-64-v2: SSE4.2, no AVX", "Nehalem,check=off", flags=_V2),
+        Cpu("haswell", "linux-x64", "x86-64-v3: AVX2, FMA, F16C", _HASWELL, flags=_V3),
         Cpu("cortex-a53", "linux-arm64", "Armv8.0: NEON", "cortex-a53"),
         Cpu("cortex-a76", "linux-arm64", "Armv8.2: dotprod, fp16", "cortex-a76"),
         Cpu("neoverse-n2", "linux-arm64", "Armv9.0: i8mm, bf16, SVE2", "neoverse-n2"),

@@ -10,6 +10,7 @@ from crossdock.platforms import ANY, HOST, Cpu, Platform, host_platform
 from crossdock.smoke.android import Phone
 from crossdock.smoke.spacemit import SimulatedBoard, VendorQemu
 from crossdock.smoke.wine import Wine
+from crossdock.smoke.x86_root import with_own_cpuinfo
 from crossdock.smoke.xcode import Xcode
 from crossdock.toolchains import debian, qemu
 from crossdock.toolchains.target_root import TargetRoot
@@ -50,7 +51,8 @@ class Qemu:
 
     def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
         emulator = qemu.program(self.platform.arch)
-        model = ("-cpu", self.cpu.qemu, "-L", self.root.path)
+        root = with_own_cpuinfo(self.cpu, self.root.path) if self.cpu.flags else self.root.path
+        model = ("-cpu", self.cpu.qemu, "-L", root)
         return [emulator, *model, "-0", called or program, program]
 
     def versions(self) -> Mapping[str, str]:

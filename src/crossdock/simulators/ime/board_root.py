@@ -44,9 +44,7 @@ def _compile(board: Board, folder: Path) -> None:
 
 
 def _lay_out(board: Board, simulator: str, target_root: Path, root: Path) -> None:
-    """Only links, which are relative, since all three folders are neighbours in the cache."""
-    for entry in target_root.iterdir():
-        (root / entry.name).symlink_to(Path("..", target_root.name, entry.name))
+    files.link_to_neighbour(root, target_root)
     (root / _LIBRARY).symlink_to(Path("..", simulator, _LIBRARY))
     every_core = f"0-{len(board.cores) - 1}\n"
     texts = {
