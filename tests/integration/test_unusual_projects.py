@@ -145,3 +145,19 @@ def test_proc_cpuinfo_agrees_with_cpuid(tmp_path, cpu):
     listed = shell(*run, "python", "-c", "print(open('/proc/cpuinfo').read())")
     assert set(names) & set(listed.replace("_", ".").split()) == from_cpuid & set(names)
     assert ("avx2" in from_cpuid) == (cpu == "haswell")
+
+
+@pytest.mark.parametrize("row", ["linux-x64", "linux-riscv64"])
+def test_an_old_project_that_has_only_met_gcc(demo, row):
+    main = '#include <bits/stdc++.h>\n#ifdef __AVX__\n#error\n#endif\nint main() { puts("ok"); }'
+    demo.write("main.cpp", main)
+    demo.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 2.8)\nproject(demo CXX)\ninclude(CTest)\n"
+        "if(BUILD_TESTING)\nfind_package(Absent REQUIRED)\nendif()\nadd_executable(tool main.cpp)\n"
+        "target_compile_options(tool PRIVATE -march=native -fipa-pta -Wlogical-op -Werror)\n"
+        "target_link_libraries(tool -static stdc++fs)\ninstall(TARGETS tool)\n",
+    )
+    init(demo)
+    demo.replace("matrix.yaml", "# smoke: {archive: bin/NAME", "smoke: {archive: bin/tool")
+    assert "ran on" in demo.crossdock("release", "--only", row)

@@ -6,7 +6,7 @@ from crossdock import activity, process
 from crossdock.builders.cmake_folder import cmake_folder
 from crossdock.builders.job import Built, Job
 from crossdock.toolchains import packaged
-from crossdock.toolchains.zig import SHARE_CXX_RUNTIME
+from crossdock.toolchains.scripts import SHARE_CXX_RUNTIME
 
 _DEFAULTS = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_INSTALL_LIBDIR": "lib"}
 
@@ -14,6 +14,8 @@ _DEFAULTS = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_INSTALL_LIBDIR": "lib"}
 def build(job: Job) -> Built:
     row, cmake = job.plan.row, packaged.cmake()
     defines = _DEFAULTS | job.defines
+    # Tests that will not run take time to build, and often a download.
+    defines.setdefault("BUILD_TESTING", "ON" if row.ctest else "OFF")
     # Its plugins and programs are one product, whose binaries may all share C++ objects.
     job = replace(job, env={SHARE_CXX_RUNTIME: "1", **job.env})
     if job.plan.platform.family in ("linux", "android"):

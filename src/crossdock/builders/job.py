@@ -64,6 +64,8 @@ def build_environment(plan: RowPlan, tree: Path, toolchain: Toolchain) -> dict[s
         "GIT_CEILING_DIRECTORIES": str(tree),
         "CMAKE_EXECUTABLE": str(packaged.cmake()),
         "CMAKE_GENERATOR": "Ninja",
+        # CMake 4 would refuse a project, or a vendored one, that asks only for an older CMake.
+        "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
         "CMAKE_BUILD_PARALLEL_LEVEL": str(len(os.sched_getaffinity(0))),
         **toolchain.environment(),
         **sdks.environment(plan.row),

@@ -7,7 +7,7 @@ from crossdock import files
 from crossdock.cache import store
 from crossdock.platforms import Platform
 from crossdock.platforms.ios import SLICES, Slice
-from crossdock.toolchains import packaged, sysroot, zig
+from crossdock.toolchains import packaged, scripts, sysroot, zig
 from crossdock.toolchains.toolchain import Toolchain
 
 _LINKER = "crossdock.toolchains.apple_link"
@@ -49,7 +49,7 @@ def _write(
     platform: Platform, triple: str, target: str, floor: str, folder: Path, tree: Path, cmake: str
 ) -> Toolchain:
     sdk = _sdk()
-    linker = files.write_launcher(folder / "ld", *zig.module_command(_LINKER, target, str(sdk)))
+    linker = files.write_launcher(folder / "ld", *scripts.module_command(_LINKER, target, str(sdk)))
     refusal = "echo 'install_name_tool is not available; set INSTALL_RPATH instead' >&2; exit 1"
     files.write_script(folder / "install_name_tool", refusal)
     cmake += f"""\

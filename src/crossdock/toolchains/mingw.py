@@ -4,7 +4,7 @@ from pathlib import Path
 
 from crossdock import files
 from crossdock.platforms import Platform
-from crossdock.toolchains import mingw_runtime, packaged, zig
+from crossdock.toolchains import mingw_runtime, packaged, scripts, zig
 from crossdock.toolchains.toolchain import Toolchain
 
 _LINKER = "crossdock.toolchains.mingw_link"
@@ -17,7 +17,7 @@ set(CMAKE_RC_COMPILE_OBJECT
 
 def write_toolchain(platform: Platform, folder: Path, build_tree: Path) -> Toolchain:
     root = mingw_runtime.c_runtime(platform.arch)
-    linker = files.write_launcher(folder / "ld", *zig.module_command(_LINKER, platform.arch))
+    linker = files.write_launcher(folder / "ld", *scripts.module_command(_LINKER, platform.arch))
     files.write_launcher(folder / "rc", packaged.zig(), "rc", "/:auto-includes", "gnu")
     flags = [f"--target={platform.arch}-w64-windows-gnu", f"--ld-path={linker}"]
     return zig.write_commands(platform, root, flags, folder, build_tree, _CMAKE)

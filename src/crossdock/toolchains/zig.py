@@ -2,30 +2,17 @@
 
 import shlex
 import shutil
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import crossdock
 from crossdock import files
 from crossdock.cache import store
 from crossdock.platforms import Platform
-from crossdock.toolchains import packaged, sysroot
+from crossdock.toolchains import gcc_habits, packaged, scripts, sysroot
 from crossdock.toolchains.notices import Notices
-from crossdock.toolchains.openings import choosing
 from crossdock.toolchains.system_libraries import SystemLibraries
 from crossdock.toolchains.toolchain import Toolchain
-
-# Set to 1, it makes every C++ binary of a build use the shared runtime.
-SHARE_CXX_RUNTIME = "CROSSDOCK_SHARE_CXX_RUNTIME"
-# Modules that builds run.
-_BINUTILS = "crossdock.toolchains.binutils"
-_PRECOMPILING = "crossdock.toolchains.openings.precompiling"
-# Code that has only met GCC often leans on what libstdc++'s <stdexcept> brings along.
-_STDEXCEPT = "#include_next <stdexcept>\n" + "".join(
-    f"#include <{name}>\n" for name in ("cerrno", "cstdint", "cstdio", "cstdlib")
-)
 
 
 def write_toolchain(
@@ -39,7 +26,8 @@ def write_toolchain(
     target = f"{platform.arch}-linux-gnu.{glibc}"
     flags = [
         f"--target={platform.arch}-unknown-linux-gnu",
-        f"--ld-path={_write_linker(folder / 'ld.lld', target)}",
+        f"--ld-path={scripts.write_linker(folder / 'ld.lld', target)}",
+        f"-L{gcc_habits.write_libraries(folder / 'lib')}",
     ]
     more_cmake = 'set(CMAKE_OBJCOPY "${CMAKE_CURRENT_LIST_DIR}/objcopy" CACHE FILEPATH "")\n'
     more_cmake += extra.cmake_text() if extra else ""
@@ -63,17 +51,8 @@ def write_toolchain(
         versions=versions,
         library_folders=tuple(libraries),
         notices=notices,
-        programs=_write_binutils(folder),
+        programs=scripts.write_binutils(folder),
     )
-
-
-def _write_binutils(folder: Path) -> tuple[Path, ...]:
-    strip = f"""\
-# Release builds are stripped by the linker, which leaves nothing to do here.
-[ $# = 1 ] && [ -f "$1" ] && ! grep -qF .symtab -- "$1" && exit
-exec {shlex.join(module_command(_BINUTILS, "strip"))} "$@\""""
-    objcopy = files.write_launcher(folder / "objcopy", *module_command(_BINUTILS, "objcopy"))
-    return files.write_script(folder / "strip", strip), objcopy
 
 
 def _with_cxx_runtime(notices: Notices, folder: Path) -> Notices:
@@ -92,12 +71,11 @@ def write_commands(
 ) -> Toolchain:
     """What every system's toolchain shares. `root` is its sysroot."""
     zig = packaged.zig()
-    files.write_atomically(folder / "include/stdexcept", _STDEXCEPT)
     flags = [
         *target_flags,
         f"--sysroot={root}",
         *platform.compiler_flags,
-        *("-stdlib++-isystem", str(folder / "include")),
+        *("-stdlib++-isystem", str(gcc_habits.write_headers(folder / "include"))),
         *sysroot.header_flags(root),
         # Flags that only GCC knows must not stop a build that has -Werror.
         "-Wno-unknown-warning-option",
@@ -112,9 +90,12 @@ def write_commands(
     config = folder / "clang.cfg"
     config.write_text("".join(f"{_quoted(flag)}\n" for flag in flags))
     clang = (str(zig), "clang", "--no-default-config", f"--config={config}")
+    prelude = gcc_habits.flag_filter(has_static_libc=platform.family != "linux")
     programs = {
-        "CC": files.write_launcher(folder / "cc", *clang),
-        "CXX": _write_cxx(folder, [*clang, "--driver-mode=g++"], build_tree / "source"),
+        "CC": files.write_script(folder / "cc", f'{prelude}\nexec {shlex.join(clang)} "$@"'),
+        "CXX": scripts.write_cxx(
+            folder, prelude, [*clang, "--driver-mode=g++"], build_tree / "source"
+        ),
         "AR": files.write_launcher(folder / "ar", zig, "ar"),
         "RANLIB": files.write_launcher(folder / "ranlib", zig, "ranlib"),
         "STRIP": files.write_script(
@@ -125,63 +106,6 @@ def write_commands(
     cmake_file.write_text(_cmake_text(platform, root, build_tree) + more_cmake)
     env = {name: str(path) for name, path in programs.items()}
     return Toolchain(cmake_file, env, packaged.versions("ziglang"), precompiles=True)
-
-
-def module_command(module: str, *arguments: str, bare: bool = False) -> list[str]:
-    """The words that run one of crossdock's modules from inside a build.
-
-    A `bare` one needs no other package, and starts sooner.
-    """
-    return [
-        "env",
-        f"PYTHONPATH={Path(crossdock.__file__).parent.parent}",
-        f"CROSSDOCK_CACHE={store.root()}",
-        *(sys.executable, "-PS" if bare else "-P", "-m", module, *arguments),
-    ]
-
-
-def _write_cxx(folder: Path, clang: list[str], source: Path) -> Path:
-    plain = shlex.quote(str(files.write_launcher(folder / "plain-c++", *clang)))
-    find = shlex.join(module_command(_PRECOMPILING, bare=True))
-    # Whatever goes wrong with a precompiled header, the plain compile has the last word.
-    return files.write_script(
-        folder / "c++",
-        f"""\
-for file; do :; done
-file=${{file#{shlex.quote(str(source))}}}
-openings={shlex.quote(str(folder / choosing.FOLDER))}${{file%/*}}
-if [ -d "$openings" ] && header=$({find} "$openings" {plain} "$@") &&
-    warnings=$({shlex.join(clang)} -include-pch "$header" "$@" 2>&1); then
-    [ -z "$warnings" ] || printf '%s\\n' "$warnings" >&2
-    exit 0
-fi
-exec {shlex.join(clang)} "$@\"""",
-    )
-
-
-def _write_linker(path: Path, target: str) -> Path:
-    runtime = shlex.quote(str(sysroot.cxx_runtime_path(target)))
-    make_runtime = module_command(sysroot.__name__, target)
-    # A lone program or module carries its own C++ runtime. Once a shared library is involved,
-    # objects and exceptions can cross to another binary, and they must all use one.
-    return files.write_script(
-        path,
-        f"""\
-runtime={runtime}
-case " $* " in *" -lc++ "* | *" @"*)
-    [ -d "$runtime" ] || {shlex.join(make_runtime)} || exit
-esac
-shared=${SHARE_CXX_RUNTIME}
-for word; do
-    case $word in
-    -soname | -soname=* | --soname*) shared=1 ;;
-    *.so | *.so.[0-9]*) [ "$last" = -o ] || [ "$last" = -dynamic-linker ] || shared=1 ;;
-    esac
-    last=$word
-done
-exec {shlex.quote(str(packaged.zig()))} ld.lld --gc-sections -z now --undefined-version "$@" \\
-    ${{shared:+"-L$runtime/shared"}} "-L$runtime\"""",
-    )
 
 
 def _quoted(flag: str) -> str:
