@@ -59,7 +59,7 @@ def build(project):
 
 
 def test_a_shared_opening_is_precompiled_and_follows_its_header(many):
-    header = "#pragma once\n#include <stdint.h>\nconstexpr int32_t base = 10;\n"
+    header = "#pragma once\n#include <vector>\nconstexpr int base = 10;\n"
     write_parts(many, header, '#include "shared.h"\n#define VALUE base + OWN')
     assert build(many) == (["10", "11", "12", "13", "14"], 1)
 
@@ -81,8 +81,11 @@ def test_a_shared_opening_is_precompiled_and_follows_its_header(many):
         ("#pragma once\n#ifdef OWN\n#define VALUE 1\n#else\n#define VALUE 2\n#endif\n", "1"),
         ("#ifdef VALUE\n#undef VALUE\n#define VALUE 2\n#else\n#define VALUE 1\n#endif\n", "1"),
         ("#pragma once\nconstexpr int VALUE = __INCLUDE_LEVEL__;\n", "1"),
+        ("#pragma once\n#define VALUE 1\n#pragma GCC visibility push(default)\n", "1"),
+        ('#pragma once\n#define VALUE 1\n#pragma push_macro("VALUE")\n', "1"),
+        ("#pragma once\n#define VALUE 1\n#pragma redefine_extname a b\n", "1"),
     ],
-    ids=["reads the file's macro", "has no guard", "knows its depth"],
+    ids=["reads a macro", "no guard", "knows its depth", "visibility", "pushes", "other pragma"],
 )
 def test_a_header_that_would_notice_is_not_precompiled(many, header, printed):
     write_parts(many, header)

@@ -65,7 +65,7 @@ def test_a_module_named_for_a_newer_cpu_need_load_only_where_its_package_picks_i
     assert "loading demo/plain.cpython" in printed
 
 
-def test_zlib_is_there_unasked_and_is_not_bundled(demo):
+def test_zlib_is_there_unasked_but_is_not_bundled_and_yields_to_a_projects_own(demo):
     cmake = "find_package(ZLIB REQUIRED)\ntarget_link_libraries(packer PRIVATE ZLIB::ZLIB)"
     with_module(demo, "packer", "if (compressBound(0) != 13) abort();", cmake)
     demo.replace("module.c", "<Python.h>", "<Python.h>\n#include <zlib.h>")
@@ -73,6 +73,14 @@ def test_zlib_is_there_unasked_and_is_not_bundled(demo):
     demo.crossdock("release", "--only", "linux-riscv64")
     [wheel] = demo.root.glob("dist/*/*-manylinux_2_31_riscv64.whl")
     assert not [name for name in zipfile.ZipFile(wheel).namelist() if "libz" in name]
+
+    own = "add_library(own STATIC own.c)\nset_target_properties(own PROPERTIES OUTPUT_NAME z)\n"
+    own += "add_dependencies(packer own)\ntarget_link_libraries(packer PRIVATE -L. z)"
+    with_module(demo, "packer", "int compressBound(long); if (compressBound(0) != 5) abort();", own)
+    demo.write(
+        "own.c", "#pragma GCC visibility push(hidden)\nint compressBound(long n) { return 5; }"
+    )
+    assert "ran on rv64gc" in demo.crossdock("release", "--only", "linux-riscv64")
 
 
 def test_init_names_a_required_library_and_a_failed_build_names_any_other(demo):

@@ -1,4 +1,7 @@
+import shlex
+
 import pytest
+from tests.support.projects import shell
 from tests.support.publishing import runner
 
 from crossdock.errors import InputError
@@ -77,6 +80,7 @@ def planned(root, pyproject, cmake=""):
     [
         (">=3.9", "3.13", True),
         (">=3.13.2", "3.13", True),
+        ("<=3.13", "3.13", True),
         (">=3.14", "3.14", False),
         (">=3.9,<3.13", "3.12", False),
     ],
@@ -97,6 +101,7 @@ def test_a_python_that_the_project_refuses_is_named_before_any_build(tmp_path):
     ("table", "commands", "requires"),
     [
         ('test-command = "pytest {project}/absent"', (), ()),
+        ('test-command = "t --xml {project}/out"', ("t --xml {project}/out",), ()),
         ('test-command = "xvfb-run pytest"\nbefore-test = "dnf install Xvfb"', (), ()),
         ('test-command = "pytest {package}/absent {package}/."', ("pytest {project}/.",), ()),
         (
@@ -117,15 +122,40 @@ def test_tests_are_taken_over_only_where_they_can_run(tmp_path, table, commands,
 
 
 def test_the_wheels_own_cmake_options_are_taken_over(tmp_path):
-    table = """[tool.cibuildwheel.linux]
-environment = { CMAKE_ARGS = "-DNATIVE=OFF -DSTALE=ON -DPREFIX=/opt -DFETCH_ZLIB=ON" }
-config-settings = { "cmake.define.LEVEL" = "2", "cmake.define.RUN_TESTS" = "ON" }
+    table = """[tool.cibuildwheel.linux.environment]
+CMAKE_ARGS = "-DNATIVE=OFF -DSTALE=ON -DPREFIX=/opt -DCMAKE_CXX_FLAGS='-O2 -DLEVEL=1'"
+SKBUILD_CMAKE_ARGS = "-DFETCH_ZLIB=ON;-DMY_TESTS=OFF;-DLATEST=ON"
+[tool.cibuildwheel.linux.config-settings]
+"cmake.define.LIST" = "a;b, c: d"
+"cmake.define.RUN_TESTS" = "ON"
 """
-    cmake = "mark_as_advanced(NATIVE PREFIX FETCH_ZLIB LEVEL RUN_TESTS)"
+    cmake = "mark_as_advanced(NATIVE PREFIX FETCH_ZLIB LEVEL LIST RUN_TESTS MY_TESTS LATEST)"
     assert planned(tmp_path, BUILT + table, cmake)["linux-x64"].row.defines == {
         "NATIVE": "OFF",
-        "LEVEL": "2",
+        "CMAKE_CXX_FLAGS": "-O2 -DLEVEL=1",
+        "MY_TESTS": "OFF",
+        "LATEST": "ON",
+        "LIST": "a;b, c: d",
     }
+    assert "STALE, PREFIX, FETCH_ZLIB, RUN_TESTS" in (tmp_path / "matrix.yaml").read_text()
+
+
+def test_requirements_are_followed_into_files_and_extras(tmp_path):
+    (tmp_path / "ci").mkdir()
+    (tmp_path / "ci/dev.txt").write_text("-r base.txt\n-e .[plot]\n")
+    (tmp_path / "ci/base.txt").write_text("mock\n-r dev.txt\n")
+    before = 'before-test = "pip install -r ci/dev.txt {project}[test,fast]"'
+    (tmp_path / "pyproject.toml").write_text(TESTED + before)
+    smoke = survey(tmp_path).tests.smoke
+    assert (smoke["requires"], smoke["extras"]) == (["mock"], ["plot", "test", "fast"])
+
+
+def test_a_test_variable_reaches_the_tests_as_it_was_written(tmp_path):
+    value = 'say "a b"; `id` \\'
+    table = f"test-command = 'printenv A'\ntest-environment = {{A = '{value}'}}"
+    (tmp_path / "pyproject.toml").write_text(f"{PACKAGE}[tool.cibuildwheel]\n{table}")
+    [command] = survey(tmp_path).tests.smoke["wheel"]
+    assert shell(*shlex.split(command)) == f"{value}\n"
 
 
 @pytest.mark.parametrize(
@@ -140,6 +170,8 @@ config-settings = { "cmake.define.LEVEL" = "2", "cmake.define.RUN_TESTS" = "ON" 
         ('option(A "an (odd) # text" ON)\nif(A AND NOT APPLE)\nFIND\nendif()', True),
         ('option(A "" ON)\nset(A OFF)\nif(A)\nFIND\nendif()', False),
         ('option(A "")\nif(NOT A)\nFIND\nendif()', True),
+        ("if(UNKNOWN)\nreturn()\nendif()\nFIND", False),
+        ("if(APPLE)\nreturn()\nendif()\nFIND", True),
         ("if(UNKNOWN)\nFIND\nendif()", False),
         ("function(f)\nFIND\nendfunction()", False),
         ("add_subdirectory(${CMAKE_CURRENT_SOURCE_DIR}/inner)", True),

@@ -14,17 +14,19 @@ from packaging.utils import canonicalize_name
 from crossdock import files
 
 _SHELL_SYNTAX = re.compile(r"[|&;<>$*?\n`]|^\w+=|^cd ")
-_PROJECT_PATH = re.compile(r"(?<=\s)\{project\}/([\w./-]+)(?=\s|$)")
+# After an option, a path may be its value, and need not exist.
+_PROJECT_PATH = re.compile(r"(\s--[\w-]+\s+|\s[<>]+\s*)?(?<=\s)\{project\}/([\w./-]+)(?=\s|$)")
 _REQUIREMENTS_FILE = re.compile(r"(?:-r|--requirement)[ =]*(?:\{project\}/|\{package\}/)?(.+)")
 _TAKES_A_VALUE = re.compile(
     r"-[rcefi]|--(requirement|constraint|group|find-links|\w+-binary|\S*-url)"
 )
 _PIP_INSTALL = re.compile(r"\bpip3? install ([^&;|\n]+)")
 _SYSTEM_INSTALL = re.compile(r"\b(yum|dnf|apt|apt-get|apk)\b")
-# A value with a path or a variable in it would be about the container.
-_DEFINE = re.compile(r"(?:^|[\s;])(?:-D)?([A-Za-z_]\w*)(?::\w+)?=([\w.+-]+)(?=[\s;]|$)")
+_OWN_EXTRAS = re.compile(r"(?:-e )?(?:\.|\{project\}|\{package\})/?\[([\w, .-]+)\]")
+_DEFINE = re.compile(r"(?:-D)?([A-Za-z_]\w*)(?::\w+)?=(.*)", re.DOTALL)
+_OF_THE_CONTAINER = re.compile(r"[/$`{]")
 # The smoke tests do the testing, and a release should not depend on a download.
-_UNWANTED_DEFINE = re.compile("TEST|FETCH|DOWNLOAD")
+_UNWANTED = re.compile(r"(^|_)(TESTS?|TESTING|FETCH|DOWNLOAD)(_|$)")
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,15 @@ class Table:
 
     def defines(self) -> dict[str, str]:
         environment = self._pairs("environment")
-        names = ("CMAKE_ARGS", "SKBUILD_CMAKE_ARGS", "SKBUILD_CMAKE_DEFINE")
-        texts = [environment.get(name, "") for name in names]
+        words = shlex.split(environment.get("CMAKE_ARGS", ""))
+        for name in ("SKBUILD_CMAKE_ARGS", "SKBUILD_CMAKE_DEFINE"):
+            words += environment.get(name, "").split(";")
         for key, value in self._pairs("config-settings").items():
             if key.startswith("cmake.define."):
-                texts.append(f"{key.rpartition('.')[2]}={value}")
+                words.append(f"{key.rpartition('.')[2]}={value}")
             elif key == "cmake.args":
-                texts.append(value)
-        pairs = (pair for text in texts for pair in _DEFINE.findall(text))
-        return {name: value for name, value in pairs if not _UNWANTED_DEFINE.search(name)}
+                words += value.split(";")
+        return {found[1]: found[2] for word in words if (found := _DEFINE.fullmatch(word.strip()))}
 
     def tests(self, own: str) -> Tests | None:
         """`own` is the project's name."""
@@ -57,15 +59,16 @@ class Table:
             return None
         before = " && ".join(self._steps("before-test"))
         words = self._words("test-requires") + shlex.split(" ".join(_PIP_INSTALL.findall(before)))
-        requires = list(self._requirements(words))
+        requires = list(self._requirements(words, self.root, set()))
         groups = self.pyproject.get("dependency-groups", {})
         requires += resolve_dependency_groups(groups, *self._words("test-groups"))
         if any(re.search(r"(^|-m )pip ", step) for step in steps):
             requires.append("pip")
+        extras = self._words("test-extras") + [m[1] for m in map(_OWN_EXTRAS.match, requires) if m]
         smoke = {
             "wheel": [self._command(steps)],
             "requires": [text for text in dict.fromkeys(requires) if _is_another(text, own)],
-            "extras": [e for word in self._words("test-extras") for e in word.split(",") if e],
+            "extras": re.findall(r"[\w.-]+", " ".join(extras)),
             "sources": [name for name in self._words("test-sources") if self._has(name)],
         }
         return Tests({k: values for k, values in smoke.items() if values}, self._obstacle(steps))
@@ -79,7 +82,7 @@ class Table:
         return None
 
     def _all_missing(self, step: str) -> list[str]:
-        paths = _PROJECT_PATH.findall(step)
+        paths = [path for option, path in _PROJECT_PATH.findall(step) if not option]
         return [] if any(map(self._has, paths)) else paths
 
     def _command(self, steps: list[str]) -> str:
@@ -87,15 +90,17 @@ class Table:
         steps = [
             step
             if self._all_missing(step)
-            else _PROJECT_PATH.sub(lambda path: path[0] if self._has(path[1]) else "", step)
+            else _PROJECT_PATH.sub(lambda m: m[0] if m[1] or self._has(m[2]) else "", step)
             for step in steps
         ]
         variables = self._pairs("test-environment").items()
-        line = " && ".join([*(f'export {name}="{value}"' for name, value in variables), *steps])
+        line = " && ".join(
+            [*(f'export {name}="{_escaped(value)}"' for name, value in variables), *steps]
+        )
         is_script = _SHELL_SYNTAX.search(line)
         return shlex.join(["sh", "-c", line]) if is_script else " ".join(line.split())
 
-    def _requirements(self, words: list[str]) -> Iterator[str]:
+    def _requirements(self, words: list[str], folder: Path, seen: set[Path]) -> Iterator[str]:
         """A requirements file gives its lines. Its own name must never be taken for a package's."""
         rest = iter(words)
         for word in rest:
@@ -103,9 +108,11 @@ class Table:
             argument = f"{word} {next(rest, '')}" if takes_a_value else word
             if not (named := _REQUIREMENTS_FILE.fullmatch(argument)):
                 yield argument
-            elif (self.root / named[1]).is_file():
-                lines = files.lenient_text(self.root / named[1]).splitlines()
-                yield from (re.sub(r"(^|\s)#.*|\\$", "", line).strip() for line in lines)
+            elif (path := (folder / named[1]).resolve()).is_file() and path not in seen:
+                seen.add(path)
+                lines = files.lenient_text(path).splitlines()
+                lines = [re.sub(r"(^|\s)#.*|\\$", "", line).strip() for line in lines]
+                yield from self._requirements(lines, path.parent, seen)
 
     def _has(self, name: str) -> bool:
         return (self.root / name).exists()
@@ -124,7 +131,20 @@ class Table:
         value = self.settings.get(key) or {}
         if isinstance(value, str):
             return {name: text for name, _, text in (w.partition("=") for w in shlex.split(value))}
-        return {name: " ".join(v) if isinstance(v, list) else str(v) for name, v in value.items()}
+        return {name: ";".join(v) if isinstance(v, list) else str(v) for name, v in value.items()}
+
+
+def suits_a_row(name: str, value: str) -> bool:
+    """Whether a define of the table is as right outside its container."""
+    turns_on = value.upper() in ("ON", "TRUE", "YES", "1") and not re.search(
+        "SKIP|DISABLE|NO_", name
+    )
+    return not (_OF_THE_CONTAINER.search(value) or (turns_on and _UNWANTED.search(name)))
+
+
+def _escaped(value: str) -> str:
+    """For double quotes, in which a $VARIABLE still works as it does for cibuildwheel."""
+    return re.sub(r'["\\`]', r"\\\g<0>", value)
 
 
 def _is_another(requirement: str, own: str) -> bool:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from crossdock import files
 
-_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|#\[(=*)\[[\s\S]*?\]\2\]|#.*')
-_COMMAND = re.compile(r'^[ \t]*(\w+)[ \t]*\(((?:"(?:\\.|[^"\\])*"|[^()"]|\([^()]*\))*+)', re.M)
-_WORD = re.compile(r'"((?:\\.|[^"\\])*)"|([^\s"]+)')
+_COMMENT = re.compile(r'("(?:\\[\s\S]|[^"\\])*")|#\[(=*)\[[\s\S]*?\]\2\]|#.*')
+_COMMAND = re.compile(r'^[ \t]*(\w+)[ \t]*\(((?:"(?:\\[\s\S]|[^"\\])*"|[^()"]|\([^()]*\))*+)', re.M)
+_WORD = re.compile(r'"((?:\\[\s\S]|[^"\\])*)"|([^\s"]+)')
 _HERE = re.compile(r"\$\{CMAKE_CURRENT_(SOURCE|LIST)_DIR\}/")
 _TRUTHS = dict.fromkeys(("ON", "TRUE", "YES", "1"), True)
 _TRUTHS |= dict.fromkeys(("OFF", "FALSE", "NO", "0"), False)
@@ -57,6 +57,8 @@ def _walk(
                 known.setdefault(
                     words[0], _TRUTHS.get((*words, "OFF")[2].upper()) if runs else None
                 )
+            elif name == "return":
+                reached = _all(reached, _not(_all(*(taken for taken, _ in blocks))))
             elif name == "set" and words:
                 known[words[0]] = None
             elif name in ("include", "add_subdirectory") and words:

@@ -102,8 +102,10 @@ def _python_defaults(project: Survey) -> str:
     choices = ", ".join(filter(project.python.supports, _pythons("x64")))
     text += f"python: [{_python(project.python)}]  # x64 and arm64 rows can have {choices}\n"
     if project.defines:
-        pairs = ", ".join(f"{name}: {value}" for name, value in project.defines.items())
+        pairs = ", ".join(f"{name}: {_value(value)}" for name, value in project.defines.items())
         text += f"defines: {{{pairs}}}  # from [tool.cibuildwheel]\n"
+    if project.defines_left_out:
+        text += f"# Not taken from [tool.cibuildwheel]: {', '.join(project.defines_left_out)}\n"
     return text + _packages(project) + _smoke(project)
 
 
@@ -153,6 +155,10 @@ def _android_settings(project: Survey) -> str:
     elif not os.environ.get(variable):
         text += f"disabled: install {sdk}, set {variable} to its folder, and delete this line\n"
     return text
+
+
+def _value(text: str) -> str:
+    return text if text.isalnum() and text.lower() != "null" else json.dumps(text)
 
 
 def _scalar(text: str) -> str:

@@ -9,13 +9,16 @@ from pathlib import Path
 from crossdock import files
 from crossdock.errors import InputError
 from crossdock.scaffold import cmake_code
-from crossdock.scaffold.cibuildwheel_table import Table, Tests
+from crossdock.scaffold.cibuildwheel_table import Table, Tests, suits_a_row
 from crossdock.scaffold.cmake_code import Command
 from crossdock.source.project import Project
 from crossdock.toolchains.known_packages import OPENMP, package_of
 
 _PURE_BACKEND = re.compile(r"^\s*build-backend *= *.(poetry|flit|uv_build)", re.MULTILINE)
-_READ_BY_CMAKE = ("BUILD_SHARED_LIBS", "CMAKE_BUILD_TYPE", "CMAKE_INTERPROCEDURAL_OPTIMIZATION")
+_READ_BY_CMAKE = re.compile(
+    r"BUILD_SHARED_LIBS|CMAKE_((C|CXX)_(STANDARD|FLAGS)|BUILD_TYPE|UNITY_BUILD"
+    r"|INTERPROCEDURAL_OPTIMIZATION|POSITION_INDEPENDENT_CODE|(SHARED|MODULE|EXE)_LINKER_FLAGS)"
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Survey:
     tests: Tests | None = None
     has_ctest: bool = False
     defines: dict[str, str] = field(default_factory=dict)
+    defines_left_out: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()  # Debian's, for the libraries that the build fails without
     may_use_openmp: bool = False
 
@@ -64,16 +68,18 @@ def _python_project(root: Path, text: str) -> Survey:
         raise InputError(f"cannot take over the [tool] settings in {path}: {cause}") from None
     if not project.uses_scikit_build:
         return Survey(name, project, tests)
-    defines = _read_by_the_project(root, defines) if defines else {}
-    code = cmake_code.commands(cmake, own | defines)
-    return _with_libraries(Survey(name, project, tests, defines=defines), code)
+    taken = {key: value for key, value in defines.items() if suits_a_row(key, value)}
+    taken = _read_by_the_project(root, taken) if taken else {}
+    left = tuple(key for key in defines if key not in taken)
+    found = Survey(name, project, tests, defines=taken, defines_left_out=left)
+    return _with_libraries(found, cmake_code.commands(cmake, own | taken))
 
 
 def _read_by_the_project(root: Path, defines: dict[str, str]) -> dict[str, str]:
     """A define that nothing reads would fail the row."""
     paths = (p for p in files.walk(root) if p.name == "CMakeLists.txt" or p.suffix == ".cmake")
-    text = " ".join([*_READ_BY_CMAKE, *(files.lenient_text(p) for p in paths if p.is_file())])
-    return {name: value for name, value in defines.items() if re.search(rf"\b{name}\b", text)}
+    words = set(re.findall(r"\w+", " ".join(files.lenient_text(p) for p in paths if p.is_file())))
+    return {n: value for n, value in defines.items() if n in words or _READ_BY_CMAKE.fullmatch(n)}
 
 
 def _with_libraries(project: Survey, code: Sequence[Command]) -> Survey:

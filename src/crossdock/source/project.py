@@ -34,8 +34,8 @@ class Project:
         return not self.python_api.startswith("py")
 
     def supports(self, python: str) -> bool:
-        """Whether `requires-python` admits the later releases of a version such as 3.13."""
-        return f"{python}.99" in self.requires_python
+        """Whether `requires-python` admits a version such as 3.13, as pip or its author means."""
+        return any(f"{python}.{micro}" in self.requires_python for micro in (0, 99))
 
     def wheel_tags(self, pythons: Sequence[str]) -> dict[str, str]:
         """The Python and ABI tags of the wheel that serves each of `pythons`."""

@@ -32,8 +32,10 @@ class SystemLibraries:
         return list(dict.fromkeys(folder.resolve() for folder in folders if folder.is_dir()))
 
     def flags(self) -> list[str]:
+        """For clang's configuration file."""
         headers = (self.root / "usr/include" / self.multiarch, self.root / "usr/include")
-        return [*(f"-idirafter{p}" for p in headers), *(f"-L{p}" for p in self.library_folders)]
+        # The $ puts a flag after the command's own, so a project's copy of a library comes first.
+        return [*(f"-idirafter{p}" for p in headers), *(f"$-L{p}" for p in self.library_folders)]
 
     def cmake_text(self) -> str:
         root = self.root

@@ -27,7 +27,7 @@ def write_toolchain(
     flags = [
         f"--target={platform.arch}-unknown-linux-gnu",
         f"--ld-path={scripts.write_linker(folder / 'ld.lld', target)}",
-        f"-L{gcc_habits.write_libraries(folder / 'lib')}",
+        f"$-L{gcc_habits.write_libraries(folder / 'lib')}",
     ]
     more_cmake = 'set(CMAKE_OBJCOPY "${CMAKE_CURRENT_LIST_DIR}/objcopy" CACHE FILEPATH "")\n'
     more_cmake += extra.cmake_text() if extra else ""
@@ -36,7 +36,7 @@ def write_toolchain(
     )
     libraries = [sysroot.cxx_runtime_path(target) / "shared"]
     if extra:
-        # They come last, so that the C library is ours and not Debian's.
+        # Their headers come last, so that the C library is ours and not Debian's.
         with (folder / "clang.cfg").open("a") as config:
             config.writelines(f"{_quoted(flag)}\n" for flag in extra.flags())
         libraries += extra.library_folders

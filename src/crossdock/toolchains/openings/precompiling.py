@@ -7,7 +7,8 @@ import fcntl
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from crossdock.toolchains.openings.reading import Opening, openings, short_hash
@@ -16,9 +17,6 @@ from crossdock.toolchains.openings.reading import Opening, openings, short_hash
 _ENDING = ("-MD", "-MT", "-MF", "-o", "-c")
 # With these, a file does not start where its text does.
 _OTHER_STARTS = ("-include", "--include", "-imacros", "-Xclang", "-Wp,", "-x", "-fmodule", "@")
-# A header can tell by these that it is not read from the source file.
-_TELLTALES = ("__BASE_FILE__", "__INCLUDE_LEVEL__")
-_SECOND_TIME = "crossdock_includes_them_again"
 
 
 def precompiled(folder: str, compiler: str, *arguments: str) -> str | None:
@@ -38,19 +36,9 @@ def _for_opening(opening: Opening, header: Path, compiler: list[str]) -> str | N
         return None
     stem = f"{header}.{short_hash((Path.cwd(), compiler))}"
     checked = f"{stem}.{short_hash(sorted(opening.macros))}.checked"
+    is_safe = _once(checked, lambda: _check(header, opening.macros, compiler, f"{checked}.cpp"))
     make = [*compiler, "-x", "c++-header", str(header), "-o", f"{stem}.pch"]
-    if not _once(checked, lambda: _can_go_first(opening, header, compiler, f"{checked}.cpp")):
-        return None
-    return f"{stem}.pch" if _once(f"{stem}.made", lambda: _output(make) is not None) else None
-
-
-def _can_go_first(opening: Opening, header: Path, compiler: list[str], probe: str) -> bool:
-    """The headers must not use the file's macros, and its own #include lines must then be idle."""
-    include = f'#include "{header.name}"\n'
-    poison = " ".join(("#pragma GCC poison", *_TELLTALES, *opening.macros))
-    Path(probe).write_text(f"{poison}\n{include}{_SECOND_TIME}\n{include}")
-    text = _output([*compiler, "-w", "-E", "-P", "-dD", probe])
-    return text is not None and text.rstrip().endswith(_SECOND_TIME)
+    return f"{stem}.pch" if is_safe and _once(f"{stem}.made", lambda: _succeeds(make)) else None
 
 
 def _once(record: str, attempt: Callable[[], bool]) -> bool:
@@ -63,15 +51,21 @@ def _once(record: str, attempt: Callable[[], bool]) -> bool:
     return outcome == "True"
 
 
-def _output(command: list[str]) -> str | None:
-    # Most compiles start nothing from here, and these imports would double their wait.
+# Most compiles call neither of these, and their imports would double the wait.
+def _check(header: Path, macros: Sequence[str], compiler: list[str], probe: str) -> bool:
+    from crossdock.toolchains.openings.checking import can_go_first
+
+    return can_go_first(header, macros, compiler, Path(probe))
+
+
+def _succeeds(command: list[str]) -> bool:
     from crossdock import process
     from crossdock.errors import CommandError
 
-    try:
-        return process.query(command)
-    except CommandError:
-        return None
+    with suppress(CommandError):
+        process.query(command)
+        return True
+    return False
 
 
 if __name__ == "__main__":
