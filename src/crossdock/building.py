@@ -12,18 +12,18 @@ import crossdock
 from crossdock import activity, files
 from crossdock.audit.artifacts import audit
 from crossdock.builders import cibuildwheel, cmake, command, pure, skbuild, xcframework
-from crossdock.builders.job import Builder, Built, Job, build_environment
+from crossdock.builders.attempts import attempt
+from crossdock.builders.job import Builder, Job, build_environment
 from crossdock.builders.scm import scm_environment
 from crossdock.cache import store
 from crossdock.cache.keys import digest
-from crossdock.errors import CommandError
 from crossdock.manifest import Asset, TargetResult
 from crossdock.packing import Packed, pack
 from crossdock.plan import Plan, RowPlan
 from crossdock.platforms import ANY
 from crossdock.smoke.emulator import emulator_environment, target_pythons
 from crossdock.source import staging
-from crossdock.toolchains import known_packages, packaged, sdks
+from crossdock.toolchains import packaged, sdks
 from crossdock.toolchains.openings.choosing import discard_precompiled, write_shared_openings
 from crossdock.toolchains.selection import second_toolchain_defines, toolchain_for
 from crossdock.workspace import Workspace
@@ -53,7 +53,7 @@ def build_row(
     with workspace.build_tree(row.id, fresh) as tree:
         job, tools = _prepare(plan, row, workspace, outside, tree)
         for builder in _builders(row, plan.matrix.name):
-            built = _with_advice(builder, job)
+            built = attempt(builder, job)
             tools |= built.tools
             activity.step("packing")
             made += pack(plan, job, built, products)
@@ -61,16 +61,6 @@ def build_row(
         activity.step("auditing")
         assets = tuple(_audited(made, row, workspace))
     return row.unbuilt().model_copy(update={"files": assets, "tools": tools}).with_checks(())
-
-
-def _with_advice(builder: Builder, job: Job) -> Built:
-    try:
-        return builder(job)
-    except CommandError as error:
-        takes_packages = job.plan.platform.family == "linux" and job.toolchain.library_folders
-        if takes_packages and (advice := known_packages.advice_for(str(error))):
-            raise CommandError(f"{error}\n{advice}") from None
-        raise
 
 
 @cache

@@ -18,6 +18,10 @@ class InputError(CrossdockError):
 class CommandError(CrossdockError):
     """A program that crossdock started failed."""
 
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.output = output
+
 
 class ToolError(CrossdockError):
     """A tool is missing and could not be provisioned."""

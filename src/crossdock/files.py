@@ -92,6 +92,12 @@ def write_script(path: Path, body: str) -> Path:
     return path
 
 
+def step_aside(program: Path) -> Path:
+    """Move a program within its folder, if not yet done, so that a script can take its name."""
+    moved = program.with_name(f".{program.name}.elf")
+    return moved if moved.exists() else program.rename(moved)
+
+
 def write_launcher(path: Path, *command: str | Path) -> Path:
     """A script that runs `command`, followed by its own arguments."""
     return write_script(path, f'exec {shlex.join(map(str, command))} "$@"')

@@ -117,7 +117,7 @@ def run(
     result = Completed(child.returncode, activity.redact("".join(lines.copy())), timed_out_after)
     if check and not result.ok:
         name = what or Path(command[0]).name
-        raise CommandError(f"{name} {result.outcome}\n{result.excerpt}".rstrip())
+        raise CommandError(f"{name} {result.outcome}\n{result.excerpt}".rstrip(), result.output)
     return result
 
 

@@ -169,3 +169,25 @@ def test_an_old_project_that_has_only_met_gcc(demo, row):
     init(demo)
     demo.replace("matrix.yaml", "# smoke: {archive: bin/NAME", "smoke: {archive: bin/tool")
     assert "ran on" in demo.crossdock("release", "--only", row)
+
+
+def test_built_programs_are_emulated_however_cmake_names_them(demo):
+    demo.write("generate.c", '#include <stdio.h>\nint main(void) { puts("int main() {}"); }')
+    demo.write(
+        "CMakeLists.txt",
+        f"{CMAKE}add_executable(generate generate.c)\n"
+        "add_custom_command(OUTPUT made.c COMMAND $<TARGET_FILE:generate> >made.c)\n"
+        "add_executable(tool made.c)\ninstall(TARGETS tool)\nenable_testing()\n"
+        "add_test(old_style tool)\n"
+        'add_test(NAME by_script COMMAND sh -c "./generate | grep main")\n',
+    )
+    init(demo)
+    demo.replace("matrix.yaml", "# smoke: {archive: bin/NAME", "smoke: {archive: bin/tool")
+    printed = demo.crossdock("release", "--only", "linux-riscv64")
+    assert "running CTest" in printed
+    assert "ran on rv64gc" in printed
+
+    demo.replace("CMakeLists.txt", "COMMAND $<TARGET_FILE:generate>", "COMMAND sh -c ./generate")
+    demo.replace("CMakeLists.txt", ">made.c", ">made.c DEPENDS generate")
+    printed = demo.crossdock("release", "--only", "linux-riscv64", expect=1)
+    assert "A script starts a program of the target" in printed

@@ -1,5 +1,6 @@
 """A CMake build folder that is kept between runs, and never with a stale setting in it."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crossdock import activity, files, process
+from crossdock.audit.binary import read
 from crossdock.builders.job import Job
 from crossdock.cache import store
 from crossdock.cache.keys import digest
@@ -14,6 +16,7 @@ from crossdock.errors import CrossdockError
 from crossdock.matrix.problems import closest
 from crossdock.toolchains import packaged
 
+_COMPILED_FOR = "compiled-for"
 _UNREAD = re.compile(
     r"Manually-specified variables were not used by the project:\s+((?:\s+\S+\n)+)"
 )
@@ -32,7 +35,27 @@ class CMakeFolder:
             timeout = str(self.job.plan.row.smoke.timeout)
             options = ("--output-on-failure", "--no-tests=error", "--timeout", timeout)
             ctest = packaged.cmake().with_name("ctest")
-            process.run([ctest, "--test-dir", self.path, *options], env=self.job.env)
+            with self._programs_emulated():
+                process.run([ctest, "--test-dir", self.path, *options], env=self.job.env)
+
+    @contextmanager
+    def _programs_emulated(self) -> Iterator[None]:
+        """CMake emulates only a test that names a target, and not what that or a script starts."""
+        emulator = self.job.env.get("CMAKE_CROSSCOMPILING_EMULATOR")
+        paths = (p for p in files.walk(self.path) if emulator and os.access(p, os.X_OK))
+        binaries = filter(None, (read(p) for p in paths if p.is_file() and not p.is_symlink()))
+        programs = [b.path for b in binaries if b.is_program and b.format == "ELF"]
+        # If this run is killed, the next must not take the scripts for what it built.
+        stamp = files.step_aside(self.path / _COMPILED_FOR)
+        moved = {program: files.step_aside(program) for program in programs}
+        try:
+            for program, real in moved.items():
+                files.write_launcher(program, str(emulator), real)
+            yield
+        finally:
+            for program, real in moved.items():
+                real.replace(program)
+            stamp.replace(self.path / _COMPILED_FOR)
 
     def install(self, components: tuple[str, ...]) -> Path:
         prefix = files.fresh_folder(self.job.tree / "installed")
@@ -50,7 +73,7 @@ class CMakeFolder:
 def cmake_folder(job: Job, name: str, *settings: object) -> Iterator[CMakeFolder]:
     """Prepare the folder `name`, and after the build fail on defines that nothing read."""
     folder = CMakeFolder(job, job.tree / name)
-    compiled_stamp, configured_stamp = folder.path / "compiled-for", folder.path / "configured-for"
+    compiled_stamp, configured_stamp = folder.path / _COMPILED_FOR, folder.path / "configured-for"
     compiled_for = digest(job.toolchain_key, settings, store.tools_used_so_far())
     configured_for = digest(job.plan.row.defines, job.cmake_files_key)
     if _read(compiled_stamp) != compiled_for:

@@ -4,7 +4,6 @@ Each program steps aside, in its own folder, for a script that starts it through
 """
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from crossdock import files
 from crossdock.audit.binary import Binary
@@ -14,11 +13,5 @@ from crossdock.smoke.runners import Runner
 def point_at(runner: Runner, binaries: Iterable[Binary]) -> None:
     for binary in binaries:
         if binary.is_program and binary.format == "ELF":
-            program = moved(binary.path)
-            if not program.exists():
-                binary.path.rename(program)
+            program = files.step_aside(binary.path)
             files.write_launcher(binary.path, *runner.command(program, called=binary.path))
-
-
-def moved(program: Path) -> Path:
-    return program.with_name(f".{program.name}.elf")

@@ -14,6 +14,9 @@ from crossdock.toolchains.notices import Notices
 from crossdock.toolchains.system_libraries import SystemLibraries
 from crossdock.toolchains.toolchain import Toolchain
 
+# Set, it starts every custom command through the emulator, which passes on all but built programs.
+EMULATE_COMMANDS = "CROSSDOCK_EMULATE_COMMANDS"
+
 
 def write_toolchain(
     platform: Platform,
@@ -129,6 +132,10 @@ foreach(kind EXE SHARED MODULE)
   set(CMAKE_${{kind}}_LINKER_FLAGS_MINSIZEREL_INIT -s)
 endforeach()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+if(DEFINED ENV{{{EMULATE_COMMANDS}}})
+  set_property(GLOBAL PROPERTY RULE_LAUNCH_CUSTOM "\\"$ENV{{CMAKE_CROSSCOMPILING_EMULATOR}}\\"")
+endif()
 
 # An absolute build rpath would leave its length in the installed file.
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
