@@ -121,14 +121,18 @@ def test_a_vendored_configure_script_and_strip_work_for_the_target(demo):
         assert b".debug_info" not in archive.extractfile(tool).read()
 
 
-def test_a_package_with_no_machine_code_gets_one_row(demo):
+def test_a_package_with_no_machine_code_gets_one_row_and_can_bound_its_back_end(demo):
     settings = '[tool.scikit-build]\nwheel.platlib = false\nwheel.py-api = "py3"\n'
     demo.write("pyproject.toml", PYPROJECT + settings)
     demo.write("CMakeLists.txt", CMAKE.replace("demo C", "demo NONE"))
     demo.write("demo/__init__.py", "")
     init(demo)
+    demo.replace(
+        "matrix.yaml", "defaults:", "defaults:\n  build-requires: scikit-build-core==0.11.6"
+    )
     demo.crossdock("release")
-    assert list(demo.root.glob("dist/*/demo-1.0-py3-none-any.whl"))
+    [wheel] = demo.root.glob("dist/*/demo-1.0-py3-none-any.whl")
+    assert b"scikit-build-core 0.11.6" in zipfile.ZipFile(wheel).read("demo-1.0.dist-info/WHEEL")
 
 
 def test_a_wheel_that_needs_a_users_driver_can_be_released_as_not_run(demo):

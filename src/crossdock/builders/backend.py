@@ -34,7 +34,7 @@ class Backend:
 
     def environment(self) -> Path:
         """The interpreter of an environment with all that the back end asks for."""
-        declared = self._hooks(Path()).build_system_requires
+        declared = {*self._hooks(Path()).build_system_requires, *self.job.plan.row.build_requires}
         hooks = self._hooks(python_env.environment(declared, self.base))
         with _explained():
             extra = hooks.get_requires_for_build(self.distribution, self.settings)

@@ -249,6 +249,10 @@ class Settings(Section):
     packages: Several[DebianPackage] = Field(
         default=(), description="Debian packages to build against. Needed libraries are bundled."
     )
+    build_requires: Several[PythonRequirement] = Field(
+        default=(),
+        description="Python packages for the build, besides the project's own, or bounds on those.",
+    )
     ctest: bool = Field(default=False, description="Run CTest on the baseline CPU after building.")
     companions: tuple[Companion, ...] = Field(
         default=(), description="More archives, to unpack over the row's own: an SDK's runtime."
