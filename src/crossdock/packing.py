@@ -8,7 +8,7 @@ from pathlib import Path
 from crossdock import bundling, files
 from crossdock.assets import archive, wheel
 from crossdock.assets.exports import name_libraries_plainly
-from crossdock.assets.licence import add_licence
+from crossdock.assets.licence import add_licence, is_licence
 from crossdock.builders.job import Built, Job
 from crossdock.cache import store
 from crossdock.errors import AuditError
@@ -46,6 +46,9 @@ def pack(plan: Plan, job: Job, built: Built, products: Path) -> Iterator[Packed]
         with files.scratch_folder() as scratch:
             tree = bundling.unpack_with_libraries(made, scratch, job)
             name_libraries_plainly(tree, store.tools())
+            if not any(map(is_licence, files.walk(tree))):
+                (folder := wheel.dist_info(tree) / "licenses").mkdir(exist_ok=True)
+                add_licence(folder, row.row.license, job.source, job.tree / "source")
             wheel.pack(tree, path, time)
         yield Packed(path, "wheel")
     if built.sdist:

@@ -195,3 +195,13 @@ def test_built_programs_are_emulated_however_cmake_names_them(demo):
     demo.replace("CMakeLists.txt", ">made.c", ">made.c DEPENDS generate")
     printed = demo.crossdock("release", "--only", "linux-riscv64", expect=1)
     assert "A script starts a program of the target" in printed
+
+
+def test_a_wheel_from_a_subfolder_gets_the_repositorys_licence(demo):
+    with_module(Project(demo.root / "python"), "plain")
+    row = "{id: x64, platform: linux-x64, source: python, artifacts: wheel, smoke: {cpus: x86-64}}"
+    demo.write("matrix.yaml", f"name: demo\ngroups: [{{name: Linux, targets: [{row}]}}]")
+    demo.commit()
+    demo.crossdock("release")
+    [wheel] = demo.root.glob("dist/b1/*.whl")
+    assert zipfile.ZipFile(wheel).read("demo-1.0.dist-info/licenses/LICENSE") == b"MIT"

@@ -133,11 +133,12 @@ SKBUILD_CMAKE_ARGS = "-DFETCH_ZLIB=ON;-DMY_TESTS=OFF;-DLATEST=ON"
     assert planned(tmp_path, BUILT + table, cmake)["linux-x64"].row.defines == {
         "NATIVE": "OFF",
         "CMAKE_CXX_FLAGS": "-O2 -DLEVEL=1",
+        "FETCH_ZLIB": "ON",
         "MY_TESTS": "OFF",
         "LATEST": "ON",
         "LIST": "a;b, c: d",
     }
-    assert "STALE, PREFIX, FETCH_ZLIB, RUN_TESTS" in (tmp_path / "matrix.yaml").read_text()
+    assert "STALE, PREFIX, RUN_TESTS" in (tmp_path / "matrix.yaml").read_text()
 
 
 def test_requirements_are_followed_into_files_and_extras(tmp_path):

@@ -16,7 +16,7 @@ def is_licence(path: Path) -> bool:
 
 
 def add_licence(tree: Path, named: Sequence[str], source: Path, root: Path) -> None:
-    """Copy the row's licence files to the top of an archive's tree."""
+    """Copy the row's licence files into the top of an archive, or a wheel's folder for them."""
     paths = [source / name for name in named] or _found_in(source) or _found_in(root)
     for path in paths:
         if not path.is_file():

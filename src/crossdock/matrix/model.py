@@ -212,7 +212,7 @@ class Settings(Section):
     )
     license: Several[RelativePath] = Field(
         default=(),
-        description="Licence files for the archive, in `source`. "
+        description="Licence files in `source`, for the archive and for a wheel that has none. "
         "Default: LICENSE* and COPYING* there, else next to the matrix.",
     )
     archive_name: AssetName | None = Field(

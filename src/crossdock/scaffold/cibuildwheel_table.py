@@ -25,8 +25,8 @@ _SYSTEM_INSTALL = re.compile(r"\b(yum|dnf|apt|apt-get|apk)\b")
 _OWN_EXTRAS = re.compile(r"(?:-e )?(?:\.|\{project\}|\{package\})/?\[([\w, .-]+)\]")
 _DEFINE = re.compile(r"(?:-D)?([A-Za-z_]\w*)(?::\w+)?=(.*)", re.DOTALL)
 _OF_THE_CONTAINER = re.compile(r"[/$`{]")
-# The smoke tests do the testing, and a release should not depend on a download.
-_UNWANTED = re.compile(r"(^|_)(TESTS?|TESTING|FETCH|DOWNLOAD)(_|$)")
+# The smoke tests do the testing.
+_UNWANTED = re.compile(r"(^|_)(TESTS?|TESTING)(_|$)")
 
 
 @dataclass(frozen=True)

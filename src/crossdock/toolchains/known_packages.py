@@ -33,6 +33,7 @@ _MISSING = re.compile(
     r"fatal error: '([\w.+-]+)[^']*' file not found|unable to find library -l(\S+)"
     r"|Could NOT find ([A-Za-z0-9]+)|package configuration file provided by\s+\"(\w+)\""
 )
+_IN_OWN_WORDS = re.compile(r"(\w+)'? (?:was |is )?not found", re.IGNORECASE)
 
 
 def package_of(name: str) -> str | None:
@@ -41,9 +42,10 @@ def package_of(name: str) -> str | None:
 
 def advice_for(failure: str) -> str | None:
     """What to do about a build that failed for want of a library."""
-    if not (missing := _MISSING.search(failure)):
+    if missing := _MISSING.search(failure):
+        name = next(filter(None, missing.groups()))
+    elif not (name := next(filter(package_of, _IN_OWN_WORDS.findall(failure)), "")):
         return None
-    name = next(filter(None, missing.groups()))
     if package := package_of(name):
         return f"To build against Debian's {name}, add {package} to the row's 'packages'."
     return f"If {name} is a system library's, add its Debian package to the row's 'packages'."
