@@ -74,6 +74,9 @@ def test_zlib_is_there_unasked_but_is_not_bundled_and_yields_to_a_projects_own(d
     [wheel] = demo.root.glob("dist/*/*-manylinux_2_31_riscv64.whl")
     assert not [name for name in zipfile.ZipFile(wheel).namelist() if "libz" in name]
 
+    demo.replace("CMakeLists.txt", "ZLIB::ZLIB", "z")
+    demo.crossdock("release", "--only", "linux-riscv64")
+
     own = "add_library(own STATIC own.c)\nset_target_properties(own PROPERTIES OUTPUT_NAME z)\n"
     own += "add_dependencies(packer own)\ntarget_link_libraries(packer PRIVATE -L. z)"
     with_module(demo, "packer", "int compressBound(long); if (compressBound(0) != 5) abort();", own)

@@ -31,11 +31,9 @@ class SystemLibraries:
         folders = (self.root / base / self.multiarch for base in ("usr/lib", "lib"))
         return list(dict.fromkeys(folder.resolve() for folder in folders if folder.is_dir()))
 
-    def flags(self) -> list[str]:
-        """For clang's configuration file."""
+    def header_flags(self) -> list[str]:
         headers = (self.root / "usr/include" / self.multiarch, self.root / "usr/include")
-        # The $ puts a flag after the command's own, so a project's copy of a library comes first.
-        return [*(f"-idirafter{p}" for p in headers), *(f"$-L{p}" for p in self.library_folders)]
+        return [f"-idirafter{folder}" for folder in headers]
 
     def cmake_text(self) -> str:
         root = self.root

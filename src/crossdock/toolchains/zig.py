@@ -30,8 +30,13 @@ def write_toolchain(
     flags = [
         f"--target={platform.arch}-unknown-linux-gnu",
         f"--ld-path={scripts.write_linker(folder / 'ld.lld', target)}",
-        f"$-L{gcc_habits.write_libraries(folder / 'lib')}",
     ]
+    # The $ puts a flag after the command's own, so a project's copy of a library comes first.
+    for last in (
+        gcc_habits.write_libraries(folder / "lib"),
+        *(extra.library_folders if extra else ()),
+    ):
+        flags += ["$-Xlinker", f"$-L{last}"]
     more_cmake = 'set(CMAKE_OBJCOPY "${CMAKE_CURRENT_LIST_DIR}/objcopy" CACHE FILEPATH "")\n'
     more_cmake += extra.cmake_text() if extra else ""
     toolchain = write_commands(
@@ -41,7 +46,7 @@ def write_toolchain(
     if extra:
         # Their headers come last, so that the C library is ours and not Debian's.
         with (folder / "clang.cfg").open("a") as config:
-            config.writelines(f"{_quoted(flag)}\n" for flag in extra.flags())
+            config.writelines(f"{_quoted(flag)}\n" for flag in extra.header_flags())
         libraries += extra.library_folders
     versions = {**toolchain.versions, **(extra.versions if extra else {})}
     notices = _with_cxx_runtime(extra.notices if extra else Notices(), folder)
