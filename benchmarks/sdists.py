@@ -44,7 +44,10 @@ def main() -> None:
     failed = []
     for name in options.examples:
         folder = unpack(name, EXAMPLES.parent / "build/examples" / name)
-        if cli.invoke(["release", "--matrix", str(folder / "matrix.yaml"), *for_release]):
+        status = cli.invoke(["release", "--matrix", str(folder / "matrix.yaml"), *for_release])
+        if status == cli.INTERRUPTED:
+            raise SystemExit(status)
+        if status:
             failed.append(name)
     if failed:
         raise SystemExit(f"failed: {', '.join(failed)}")

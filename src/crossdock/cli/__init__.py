@@ -18,7 +18,7 @@ COMMANDS = (
     *("notes", "merge", "verify", "tag", "publish", "pages", "workflow"),
     *("run", "inspect", "cache", "doctor", "schema"),
 )
-_INTERRUPTED = 130
+INTERRUPTED = 130
 
 
 def _show_version(wanted: bool) -> None:
@@ -50,7 +50,7 @@ def invoke(arguments: Sequence[str], launcher: str = "crossdock") -> int:
     try:
         app(list(arguments), prog_name="crossdock", obj=launcher)
     except SystemExit as finished:
-        if finished.code == _INTERRUPTED:
+        if finished.code == INTERRUPTED:
             print("interrupted", file=sys.stderr)
         return int(finished.code or 0)
     except (CrossdockError, OSError) as error:
