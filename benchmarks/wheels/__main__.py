@@ -58,6 +58,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     print("| Project | Platform | First run | crossdock | cibuildwheel | Native | 10x | 1.3x |")
     print("|---|---|---|---|---|---|---|---|")
+    all_met = True
     with files.scratch_folder() as scratch:
         for number, project in enumerate(options.projects):
             source = sdists.unpack(project, scratch / project)
@@ -68,13 +69,17 @@ def main() -> None:
                 first = crossdock_seconds(source, platform, cache)
                 ours = crossdock_seconds(source, platform, cache)
                 theirs = cibuildwheel_seconds(source, platform)
+                beats, keeps_up = theirs >= 10 * ours, ours <= 1.3 * native
+                all_met &= beats and keeps_up
                 print(
                     f"| {project} | {platform.name} | {'-' if number else f'{first:.0f} s'} "
                     f"| {ours:.1f} s | {theirs:.0f} s | {native:.1f} s "
-                    f"| {theirs / ours:.1f}x {verdict(theirs >= 10 * ours)} "
-                    f"| {ours / native:.2f}x {verdict(ours <= 1.3 * native)} |",
+                    f"| {theirs / ours:.1f}x {verdict(beats)} "
+                    f"| {ours / native:.2f}x {verdict(keeps_up)} |",
                     flush=True,
                 )
+    if not all_met:
+        raise SystemExit("a target was missed")
 
 
 if __name__ == "__main__":

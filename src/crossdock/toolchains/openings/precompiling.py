@@ -37,7 +37,7 @@ def _for_opening(opening: Opening, header: Path, compiler: list[str]) -> str | N
     stem = f"{header}.{short_hash((Path.cwd(), compiler))}"
     checked = f"{stem}.{short_hash(sorted(opening.macros))}.checked"
     is_safe = _once(checked, lambda: _check(header, opening.macros, compiler, f"{checked}.cpp"))
-    make = [*compiler, "-x", "c++-header", str(header), "-o", f"{stem}.pch"]
+    make = [*compiler, "-x", "c++-header", "-c", str(header), "-o", f"{stem}.pch"]
     return f"{stem}.pch" if is_safe and _once(f"{stem}.made", lambda: _succeeds(make)) else None
 
 
