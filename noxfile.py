@@ -1,32 +1,32 @@
 # /// script
-# requires-python = ">=3.11"
+# requires-python = ">=3.15"
 # dependencies = [
-#     "abi3info>=2025.4.29",
+#     "abi3info>=2026.9.25",
 #     "auditwheel>=6.8,<7",
-#     "build>=1.3",
+#     "build>=1.6",
 #     "cmake==4.5.2",
-#     "cyclonedx-python-lib>=11,<12",
-#     "filelock>=3.16",
+#     "cyclonedx-python-lib>=11.14,<12",
+#     "filelock>=4.7",
 #     "github3.py>=4.0.1,<5",
 #     "jinja2>=3.1.6",
 #     "lief>=1.0,<2",
 #     "ninja==1.13.2",
-#     "nox>=2025.10.14",
-#     "packaging>=26.1",
+#     "nox>=2026.12.24",
+#     "packaging>=26.4",
 #     "patchelf==0.19.3.0; sys_platform == 'linux'",
-#     "platformdirs>=4",
+#     "platformdirs>=4.16",
 #     "py-rattler>=0.30,<0.31; sys_platform == 'linux'",
-#     "pydantic>=2.11,<3",
-#     "pyelftools>=0.32",
+#     "pydantic>=2.14,<3",
+#     "pyelftools>=0.33",
 #     "pyproject-hooks>=1.3",
-#     "pyyaml>=6",
-#     "readme-renderer>=44",
-#     "requests>=2.32",
-#     "rich>=14",
-#     "tenacity>=9",
-#     "twine>=7,<8",
-#     "typer>=0.20",
-#     "uv>=0.9",
+#     "pyyaml>=6.0",
+#     "readme-renderer>=46.0",
+#     "requests>=2.34",
+#     "rich>=15.0",
+#     "tenacity>=9.2",
+#     "twine>=7.0,<8",
+#     "typer>=0.37",
+#     "uv>=0.14",
 #     "ziglang==0.17.1",
 # ]
 # ///
@@ -70,7 +70,8 @@ def lint(session: nox.Session) -> None:
     session.run("lint-imports")
     folders = ("native", "src", "tests", "examples", "benchmarks")
     sources = [path for folder in folders for path in Path(folder).rglob("*")]
-    ours = [path for path in sources if path.suffix in _C_SUFFIXES and "build" not in path.parts]
+    ours = [path for path in sources if path.suffix in _C_SUFFIXES]
+    ours = [path for path in ours if not path.is_relative_to("native/build")]
     session.run("clang-format", "--dry-run", "--Werror", *ours, log=False)
 
 
@@ -88,7 +89,7 @@ def tests(session: nox.Session) -> None:
 def containers(session: nox.Session) -> None:
     """Test the cibuildwheel builder. It needs podman and runc."""
     _install(session, "test")
-    session.run("pytest", "-m", "containers", "tests/integration/test_cibuildwheel.py")
+    session.run("pytest", "-m", "containers", "tests/integration/build/test_cibuildwheel.py")
 
 
 @nox.session(default=False)

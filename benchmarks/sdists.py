@@ -8,7 +8,7 @@ from pathlib import Path
 from unearth import PackageFinder
 
 from crossdock import cli
-from crossdock.cache import store
+from crossdock.support.cache import store
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 _PINNED = re.compile(r"For the sdist (\S+==\S+)\.$", re.MULTILINE)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from crossdock import process
+from crossdock.support import process
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 from tests.support.projects import REPOSITORY, Project
 
-from crossdock.cache import store
+from crossdock.support.cache import store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

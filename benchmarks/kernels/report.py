@@ -54,4 +54,4 @@ def print_table(title: str, header: Sequence[str], lines: Sequence[Sequence[str]
     widths = [max(map(len, column)) for column in zip(header, *lines, strict=True)]
     print(f"\n{title}\n")
     for cells in [header, ["-" * width for width in widths], *lines]:
-        print("|", " | ".join(map(str.ljust, cells, widths)), "|", flush=True)
+        print("|", " | ".join(map(str.ljust, cells, widths, strict=False)), "|", flush=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.release import large
 from benchmarks.timing import timed, verdict
-from crossdock import activity, files, process
+from crossdock.support import activity, files, process
 
 REPOSITORY = Path(__file__).parents[2]
 CROSSDOCK = [sys.executable, "-m", "crossdock"]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.timing import timed
-from crossdock import files, process
+from crossdock.support import files, process
 
 FILES, COMMITS, ROWS = 7000, 1100, 12
 _NOXFILE = 'from crossdock import sessions\n\nsessions.register("matrix.yaml")\n'

@@ -11,10 +11,11 @@ from pathlib import Path
 from benchmarks import sdists
 from benchmarks.timing import timed, verdict
 from benchmarks.wheels.images import binfmt_entry, cibuildwheel_environment
-from crossdock import files
-from crossdock.builders.cibuildwheel import REQUIREMENT
+from crossdock.build.backends.cibuildwheel import REQUIREMENT
+from crossdock.fetch import packaged, python_env
 from crossdock.platforms import PLATFORMS, Platform
-from crossdock.toolchains import packaged, python_env, pythons
+from crossdock.python import sources as pythons
+from crossdock.support import files
 
 
 def native_seconds(source: Path) -> float:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from crossdock import files, process
+from crossdock.fetch import debian, python_env, qemu
 from crossdock.platforms import Platform
-from crossdock.toolchains import debian, python_env, qemu
+from crossdock.support import files, process
 
 _SYSTEM = ("bash", "dash", "coreutils", "debianutils", "findutils", "grep", "sed", "tar")
 _COMPILERS = ("g++", "cmake", "ninja-build", "patchelf", "python3-dev")

@@ -7,8 +7,8 @@ from typing import Literal, Self
 from packaging.utils import canonicalize_name
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from crossdock import files
-from crossdock.errors import InputError
+from crossdock.support import files
+from crossdock.support.errors import InputError
 
 MANIFEST = "manifest.json"
 CHECKSUMS = "SHA256SUMS"
@@ -178,10 +178,10 @@ class Manifest(Record):
         assets = sorted(self.assets(), key=lambda asset: asset.name)
         return "".join(f"{asset.sha256}  {asset.name}\n" for asset in assets)
 
-    def same_inputs(self, other: "Manifest") -> bool:
+    def same_inputs(self, other: Manifest) -> bool:
         return self.other_input(other) is None
 
-    def other_input(self, wanted: "Manifest") -> str | None:
+    def other_input(self, wanted: Manifest) -> str | None:
         """The first way in which this was not made from what `wanted` was."""
         for key in ("commit", "tag", "matrix_digest", "source_digest", "version"):
             ours, theirs = getattr(self, key), getattr(wanted, key)

@@ -4,17 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from crossdock import output, reuse
-from crossdock.building import Outside
-from crossdock.cache import cleaning
-from crossdock.errors import InputError
+from crossdock.build import sdks
+from crossdock.build.building import Outside
+from crossdock.build.workspace import open_workspace
+from crossdock.check.checks import runnable_here, smoke_row
 from crossdock.manifest import Manifest, TargetResult
 from crossdock.plan import Plan, RowPlan
 from crossdock.platforms import host_platform
-from crossdock.scheduler import Finished, run_rows
-from crossdock.smoke.checks import runnable_here, smoke_row
-from crossdock.toolchains import sdks
-from crossdock.workspace import open_workspace
+from crossdock.release import output, reuse
+from crossdock.release.scheduler import Finished, run_rows
+from crossdock.support.cache import cleaning
+from crossdock.support.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from crossdock.cache.keys import digest
-from crossdock.errors import InputError
+from crossdock.hardware.cpus import build_tag
 from crossdock.manifest import Group, Link, Manifest, TargetResult
 from crossdock.matrix.checks import check_entries
 from crossdock.matrix.loading import Entry, read_entries
 from crossdock.matrix.model import Disabled, Matrix, Row
 from crossdock.matrix.problems import Problems, unknown
 from crossdock.platforms import ANY, PLATFORMS, Platform
-from crossdock.platforms.cpus import build_tag
 from crossdock.source.identity import Identity, identify
 from crossdock.source.project import Project, read_version_file
+from crossdock.support.cache.keys import digest
+from crossdock.support.errors import InputError
 
 # Stands in a file name for a version that only the project's build can work out.
 UNKNOWN_VERSION = "{version}"

@@ -6,9 +6,9 @@ from pathlib import Path
 import nox
 
 from crossdock import cli
-from crossdock.errors import InputError
 from crossdock.matrix.loading import Entry, read_entries
 from crossdock.matrix.problems import Problems
+from crossdock.support.errors import InputError
 
 _WHOLE_RELEASE = {
     "release": "Build, audit and run every row, and write the release.",

@@ -10,15 +10,16 @@ import pytest
 from tests.support.phones import ANDROID, command_on, compile_android
 from tests.support.projects import REPOSITORY, shell
 
-from crossdock import files
-from crossdock.audit.machine_code import inspect
+from crossdock.check import counters
+from crossdock.check.environment import TargetPython
+from crossdock.fetch import packaged
 from crossdock.matrix.model import Smoke
 from crossdock.platforms import CPUS
-from crossdock.smoke import counters
-from crossdock.smoke.android import dsp_environment, parse_dsp_settings
-from crossdock.smoke.runners import runner_for
-from crossdock.smoke.target_python import TargetPython
-from crossdock.toolchains import android, hexagon, packaged
+from crossdock.runners.android import dsp_environment, parse_dsp_settings
+from crossdock.runners.selection import runner_for
+from crossdock.support import files
+from crossdock.systems.android.machine_code import inspect
+from crossdock.toolchains import android, hexagon
 
 SOURCE = REPOSITORY / "native"
 BUILDS = SOURCE / "build/tests/android"  # kept, so that the next run compiles only what changed

@@ -11,8 +11,8 @@ from pathlib import Path
 import yaml
 from tests.support.projects import shell
 
-from crossdock import files
-from crossdock.cache import store
+from crossdock.support import files
+from crossdock.support.cache import store
 
 _EXPRESSION = re.compile(r"\$\{\{ (.*?) \}\}")
 # Nothing that these do can be had on one machine with no GitHub.

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-from crossdock import files
+from crossdock.fetch import debian
 from crossdock.platforms import host_platform
-from crossdock.toolchains import debian
+from crossdock.support import files
 
 _START = """\
 root=${0%/*}

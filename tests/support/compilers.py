@@ -2,8 +2,8 @@
 
 from tests.support.projects import shell
 
-from crossdock import files
 from crossdock.platforms import PLATFORMS
+from crossdock.support import files
 from crossdock.toolchains import zig
 
 

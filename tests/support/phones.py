@@ -8,13 +8,13 @@ from pathlib import Path
 
 from tests.support.projects import FIXTURES, shell
 
-from crossdock import files
+from crossdock.check import counters
 from crossdock.platforms import CPUS, PLATFORMS
-from crossdock.smoke import counters
-from crossdock.smoke.android import dsp_environment, parse_dsp_settings
-from crossdock.smoke.runners import runner_for
+from crossdock.python.target_root import target_root
+from crossdock.runners.android import dsp_environment, parse_dsp_settings
+from crossdock.runners.selection import runner_for
+from crossdock.support import files
 from crossdock.toolchains import android, hexagon
-from crossdock.toolchains.target_root import target_root
 
 ANDROID = PLATFORMS["android-arm64"]
 PROBE = FIXTURES / "probe"

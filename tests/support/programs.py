@@ -8,9 +8,9 @@ import tarfile
 
 from tests.support.projects import shell
 
-from crossdock import files
-from crossdock.cache import store
-from crossdock.toolchains import conda
+from crossdock.fetch import conda
+from crossdock.support import files
+from crossdock.support.cache import store
 
 _OPENAPI = "@octokit/openapi@24.0.0"
 _OPENAPI_SHA256 = "947ca03fcac48ad091aced18dae7a94ad1a75ebcdfa5d6f82dd80b3711e37c8a"

@@ -11,9 +11,11 @@ from tests.support import releases
 from tests.support.loopback import Reply
 from tests.support.projects import Project
 
-from crossdock import cli, files, output
+from crossdock import cli
 from crossdock.manifest import NOTES
 from crossdock.plan import make_plan
+from crossdock.release import output
+from crossdock.support import files
 
 INDEX_USER, INDEX_PASSWORD = "uploader", "planted-index-password"
 MATRIX = """\

@@ -2,9 +2,9 @@
 
 import shlex
 
-from crossdock import files
+from crossdock.fetch import debian, qemu
 from crossdock.platforms import host_platform
-from crossdock.toolchains import debian, qemu
+from crossdock.support import files
 
 
 def spacemit_tools(folder):

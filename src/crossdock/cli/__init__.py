@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from crossdock import __version__
-from crossdock.activity import redact
-from crossdock.errors import CrossdockError
+from crossdock.support.activity import redact
+from crossdock.support.errors import CrossdockError
 
 COMMANDS = (
     *("init", "plan", "release", "build", "smoke"),

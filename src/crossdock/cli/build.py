@@ -1,6 +1,8 @@
 import typer
 
 from crossdock.cli import closing, options
+lazy from crossdock import pipeline
+lazy from crossdock.plan import make_plan
 
 
 def command(
@@ -12,9 +14,6 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Build and audit rows without running them."""
-    from crossdock import pipeline
-    from crossdock.plan import make_plan
-
     plan = make_plan(matrix, tag, out)
     closing.report(
         context, pipeline.release(plan, options.row_ids(only), use_cache=not no_cache, run=False)

@@ -1,6 +1,9 @@
 from typing import Annotated
 
 import typer
+lazy from rich.filesize import decimal
+
+lazy from crossdock.support.cache import cleaning, store
 
 
 def command(
@@ -12,10 +15,6 @@ def command(
     ] = False,
 ) -> None:
     """Show the cache's size, or empty it."""
-    from rich.filesize import decimal
-
-    from crossdock.cache import cleaning, store
-
     if clean:
         print(f"freed {decimal(cleaning.clean(tools))}")
     elif tools:

@@ -4,20 +4,16 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import typer
 
 from crossdock.cli.options import DEFAULT_MATRIX
+lazy from crossdock.cli.summary import print_summary
+lazy from crossdock.pipeline import Outcome
 
-if TYPE_CHECKING:
-    from crossdock.pipeline import Outcome
 
-
-def report(context: typer.Context, outcome: "Outcome") -> None:
+def report(context: typer.Context, outcome: Outcome) -> None:
     """Print the closing table, and exit with status 1 if a row failed."""
-    from crossdock.console.summary import print_summary
-
     print_summary(outcome, lambda row_id: _repeat(context, row_id))
     if not outcome.passed:
         raise typer.Exit(1)

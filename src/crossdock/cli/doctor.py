@@ -2,13 +2,14 @@ import shutil
 
 import typer
 
+lazy from crossdock.fetch import debian, packaged
+lazy from crossdock.platforms import CPUS, PLATFORMS, host_platform
+lazy from crossdock.python import sources as pythons
+lazy from crossdock.support.cache import store
+
 
 def command() -> None:
     """Show what this machine can build and run, and what is missing."""
-    from crossdock.cache import store
-    from crossdock.platforms import CPUS, PLATFORMS, host_platform
-    from crossdock.toolchains import debian, packaged, pythons
-
     print(f"machine: {host_platform().name}\ncache: {store.root()}")
     for name, version in packaged.versions("ziglang", "cmake", "ninja", "uv").items():
         print(f"{name}: {version}")

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+lazy from crossdock.init.writing import write_files
+
 
 def command(
     source: Annotated[
@@ -15,7 +17,5 @@ def command(
     ] = None,
 ) -> None:
     """Write matrix.yaml, noxfile.py and the workflow for this project. Nothing is overwritten."""
-    from crossdock.scaffold.writing import write_files
-
     for line in write_files(Path.cwd(), source):
         print(line)

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+lazy from crossdock.systems.android.machine_code import inspect
+
 
 def command(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A Hexagon library.")],
@@ -15,8 +17,6 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print every function as JSON.")] = False,
 ) -> None:
     """Report each function's spills, float promotions and division calls in Hexagon code."""
-    from crossdock.audit.machine_code import inspect
-
     report = inspect(file)
     findings = list(report.strict_findings())
     if as_json:

@@ -4,6 +4,9 @@ from typing import Annotated
 import typer
 
 from crossdock.cli import closing, options
+lazy from crossdock.pipeline import Outcome
+lazy from crossdock.plan import make_plan
+lazy from crossdock.release.merge import merge
 
 
 def command(
@@ -16,9 +19,5 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Join parts that were built or run on several machines into HEAD's release."""
-    from crossdock.merge import merge
-    from crossdock.pipeline import Outcome
-    from crossdock.plan import make_plan
-
     folder, manifest = merge(make_plan(matrix, tag, out), parts)
     closing.report(context, Outcome(folder, manifest, rows={}))

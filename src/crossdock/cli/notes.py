@@ -1,4 +1,8 @@
 from crossdock.cli import options
+lazy from crossdock.manifest import MANIFEST, NOTES, Manifest
+lazy from crossdock.plan import make_plan
+lazy from crossdock.render.notes import render_notes
+lazy from crossdock.support import activity, files
 
 
 def command(
@@ -7,11 +11,6 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Write the release's NOTES.md again, and print it. With no build, print a preview."""
-    from crossdock import activity, files
-    from crossdock.manifest import MANIFEST, NOTES, Manifest
-    from crossdock.plan import make_plan
-    from crossdock.render.notes import render_notes
-
     plan = make_plan(matrix, tag, out)
     folder = plan.out / plan.tag
     # Edits to a template make the tree dirty, and should not need a build to be seen.

@@ -1,12 +1,11 @@
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from crossdock.cli import options
-
-if TYPE_CHECKING:
-    from crossdock.plan import Plan, RowPlan
+lazy from crossdock.build import sdks
+lazy from crossdock.plan import Plan, RowPlan, make_plan
 
 
 def command(
@@ -16,13 +15,11 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Check the matrix, and show the tag, the rows and their file names."""
-    from crossdock.plan import make_plan
-
     plan = make_plan(matrix, tag, out)
     print(json.dumps(_as_data(plan), indent=2) if as_json else _as_text(plan))
 
 
-def _as_data(plan: "Plan") -> dict[str, object]:
+def _as_data(plan: Plan) -> dict[str, object]:
     return {
         "name": plan.matrix.name,
         "tag": plan.tag,
@@ -34,7 +31,7 @@ def _as_data(plan: "Plan") -> dict[str, object]:
     }
 
 
-def _jobs(plan: "Plan") -> dict[str, list[dict[str, str]]]:
+def _jobs(plan: Plan) -> dict[str, list[dict[str, str]]]:
     """The workflow's two fan-outs."""
     rows = [planned.row for planned in plan.rows if not planned.disabled]
     return {
@@ -43,7 +40,7 @@ def _jobs(plan: "Plan") -> dict[str, list[dict[str, str]]]:
     }
 
 
-def _row_data(row: "RowPlan") -> dict[str, object]:
+def _row_data(row: RowPlan) -> dict[str, object]:
     return {
         "id": row.id,
         "label": row.row.label or row.id,
@@ -56,13 +53,12 @@ def _row_data(row: "RowPlan") -> dict[str, object]:
     }
 
 
-def _missing(row: "RowPlan") -> list[str]:
-    from crossdock.toolchains import sdks
+def _missing(row: RowPlan) -> list[str]:
 
     return [] if row.disabled else list(sdks.missing(row.row))
 
 
-def _as_text(plan: "Plan") -> str:
+def _as_text(plan: Plan) -> str:
     lines = [f"{plan.matrix.name} {plan.tag}" + f", version {plan.version}" * bool(plan.version)]
     group = None
     for row in plan.rows:

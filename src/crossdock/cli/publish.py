@@ -1,4 +1,6 @@
 from crossdock.cli import options
+lazy from crossdock.plan import make_plan
+lazy from crossdock.publish.publisher import Publisher, Request
 
 
 def command(
@@ -13,9 +15,6 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Publish HEAD's release from the output folder. Running it again is always safe."""
-    from crossdock.plan import make_plan
-    from crossdock.publish.publisher import Publisher, Request
-
     request = Request(
         github, index, simple_url, not no_pypi_rules, dry_run, baseline and baseline.lower()
     )

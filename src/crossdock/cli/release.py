@@ -1,6 +1,9 @@
 import typer
 
 from crossdock.cli import closing, options
+lazy from crossdock import pipeline
+lazy from crossdock.plan import make_plan
+lazy from crossdock.publish.publisher import Publisher, Request
 
 
 def command(
@@ -17,10 +20,6 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Build, audit and run every row, and write the release."""
-    from crossdock import pipeline
-    from crossdock.plan import make_plan
-    from crossdock.publish.publisher import Publisher, Request
-
     plan = make_plan(matrix, tag, out)
     request = Request(github, index, simple_url, not no_pypi_rules, dry_run)
     publisher = None if request == Request() else Publisher(plan, request)

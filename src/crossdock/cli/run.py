@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+lazy from crossdock.check.interactive import run_program
+
 
 def command(
     words: Annotated[list[str], typer.Argument(metavar="-- PROGRAM [ARGUMENTS]...")],
@@ -23,6 +25,4 @@ def command(
     ] = None,
 ) -> None:
     """Run a foreign program on a CPU model. `python` is the target's own."""
-    from crossdock.smoke.interactive import run_program
-
     raise typer.Exit(run_program(cpu, words, install or [], package or [], count, dsp or []))

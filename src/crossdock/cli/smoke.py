@@ -1,6 +1,8 @@
 import typer
 
 from crossdock.cli import closing, options
+lazy from crossdock import pipeline
+lazy from crossdock.plan import make_plan
 
 
 def command(
@@ -11,8 +13,5 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Run the files that `build` left in the output folder."""
-    from crossdock import pipeline
-    from crossdock.plan import make_plan
-
     plan = make_plan(matrix, tag, out)
     closing.report(context, pipeline.smoke(plan, options.row_ids(only)))

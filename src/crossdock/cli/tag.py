@@ -4,6 +4,9 @@ from typing import Annotated
 import typer
 
 from crossdock.cli import options
+lazy from crossdock.plan import make_plan
+lazy from crossdock.publish.tagging import create_tag
+lazy from crossdock.source.git import Repository
 
 
 def command(
@@ -15,10 +18,6 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Create HEAD's release tag, ready to push."""
-    from crossdock.plan import make_plan
-    from crossdock.publish.tagging import create_tag
-    from crossdock.source.git import Repository
-
     plan = make_plan(matrix, version or tag, out)
     news = "is now" if create_tag(plan, matrix.name) else "was already"
     refs = filter(None, (Repository(plan.root).branch(), plan.tag))

@@ -4,6 +4,8 @@ from typing import Annotated
 import typer
 
 from crossdock.cli import options
+lazy from crossdock.release.rebuild import rebuild as build_and_compare
+lazy from crossdock.release.verify import verify
 
 
 def command(
@@ -14,15 +16,11 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Check a release's files against its manifest."""
-    from crossdock.verify import verify
-
     manifest = verify(folder)
     print(f"{manifest.name} {manifest.tag}: all {len([*manifest.assets()])} files match")
     for name, target in manifest.targets.items():
         if target.status in ("failed", "skipped"):
             print(f"The release is not complete: {name} is recorded as {target.status}.")
     if rebuild:
-        from crossdock.rebuild import rebuild as build_and_compare
-
         build_and_compare(folder, manifest, matrix)
         print("Built again from nothing, every file has the same bytes.")

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from crossdock.cli import options
+lazy from crossdock.render.workflow import Workflow
 
 
 def command(
@@ -12,8 +13,6 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Generate .github/workflows/release.yml from the matrix."""
-    from crossdock.render.workflow import Workflow
-
     workflow = Workflow.for_matrix(matrix)
     if check:
         workflow.check()

@@ -25,7 +25,7 @@ _EXPECTED = {
 }
 
 
-def validate(model: type[S], node: Node, line: int, problems: Problems) -> S | None:
+def validate[S: Section](model: type[S], node: Node, line: int, problems: Problems) -> S | None:
     """The section, less any setting that is wrong, so that later checks still see it."""
     try:
         return model.model_validate(node)

@@ -1,12 +1,11 @@
 """YAML as plain data in which every scalar is the text that was typed, and knows its line."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
 
 import yaml
 
-from crossdock.errors import InputError
 from crossdock.matrix.problems import Problems
+from crossdock.support.errors import InputError
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
@@ -15,7 +14,7 @@ MAX_EXPANDED = 8_000_000
 _VALUE_COST = 16
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep; no setting needs that"
 
-Node: TypeAlias = "str | Items | Table"
+type Node = "str | Items | Table"
 
 
 class Items(list[Node]):

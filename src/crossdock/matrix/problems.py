@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crossdock.errors import InputError
+from crossdock.support.errors import InputError
 
 _MOST_SHOWN = 100
 

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
+lazy from packaging.requirements import InvalidRequirement, Requirement
 
 from crossdock.matrix.problems import unknown
 
@@ -70,7 +71,6 @@ def _splittable(value: str) -> str:
 
 
 def _requirement(value: str) -> str:
-    from packaging.requirements import InvalidRequirement, Requirement
 
     try:
         return str(Requirement(value))

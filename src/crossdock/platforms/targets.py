@@ -4,7 +4,7 @@ import platform
 from dataclasses import dataclass
 from functools import partial
 
-from crossdock.errors import ToolError
+from crossdock.support.errors import ToolError
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
-from crossdock.errors import InputError
+from crossdock.support.errors import InputError
 
 _ADDRESS = re.compile(
     r"(?P<scheme>https?)://((?P<user>[^:/]*?)(:(?P<password>[^/]*))?@)?"

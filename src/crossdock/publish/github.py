@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from crossdock import activity
-from crossdock.errors import CrossdockError, InputError, listing
 from crossdock.publish import latest
 from crossdock.publish.destination import Delivery, Release
 from crossdock.publish.github_api import (
@@ -18,6 +16,8 @@ from crossdock.publish.github_api import (
 from crossdock.publish.github_files import RemoteFiles
 from crossdock.publish.github_rules import Parcel
 from crossdock.publish.network import RequestError
+from crossdock.support import activity
+from crossdock.support.errors import CrossdockError, InputError, listing
 
 _ONE_PAGE = 100
 

@@ -15,9 +15,9 @@ from github3.repos.release import Release
 from github3.structs import GitHubIterator
 from pydantic import BaseModel, ValidationError
 
-from crossdock.errors import CrossdockError, InputError
 from crossdock.publish import network
 from crossdock.source.hosting import Hosting
+from crossdock.support.errors import CrossdockError, InputError
 
 T = TypeVar("T")
 
@@ -215,7 +215,7 @@ class GitHubApi:
         return self._patiently(what, lambda: _as_requests(what, attempt))
 
 
-def _as_requests(what: str, attempt: Callable[[], T]) -> T:
+def _as_requests[T](what: str, attempt: Callable[[], T]) -> T:
     """github3.py raises its own errors in some places and those of requests in others."""
     try:
         return attempt()

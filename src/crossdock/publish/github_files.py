@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import partial
 
-from crossdock import activity
-from crossdock.errors import CrossdockError, listing
 from crossdock.publish.github_api import GitHubApi, RemoteAsset, RemoteRelease
 from crossdock.publish.github_rules import File
+from crossdock.support import activity
+from crossdock.support.errors import CrossdockError, listing
 
 
 class RemoteFiles:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import unquote
 
-from crossdock import activity, files
-from crossdock.errors import InputError, listing
 from crossdock.manifest import CHECKSUMS, MANIFEST, NOTES
 from crossdock.publish.destination import Release
 from crossdock.render.notes import LONGEST_NOTES, render_notes
 from crossdock.source.hosting import Hosting
+from crossdock.support import activity, files
+from crossdock.support.errors import InputError, listing
 
 _MOST_FILES = 1000
 _SIZE_LIMIT = 2 << 30

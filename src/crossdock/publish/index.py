@@ -9,13 +9,13 @@ from pathlib import Path
 from twine.exceptions import TwineException
 from twine.package import PackageFile
 
-from crossdock import activity
-from crossdock.errors import CrossdockError, InputError, listing
 from crossdock.manifest import Asset
 from crossdock.publish import pypi_rules
 from crossdock.publish.destination import Delivery, Release
 from crossdock.publish.index_server import IndexServer
 from crossdock.publish.network import RequestError
+from crossdock.support import activity
+from crossdock.support.errors import CrossdockError, InputError, listing
 
 _ADVICE = {
     400: "if it has that file already, name its pages with --simple-url",

@@ -15,10 +15,10 @@ from twine.exceptions import NonInteractive, TwineException
 from twine.package import PackageFile
 from twine.settings import Settings
 
-from crossdock.errors import InputError
 from crossdock.publish import network
 from crossdock.publish.addresses import Address
 from crossdock.publish.simple_page import SimplePages
+from crossdock.support.errors import InputError
 
 # Its warnings speak of retries that it is not allowed to make.
 logging.getLogger("twine").setLevel(logging.ERROR)
@@ -90,7 +90,7 @@ def _configure(index: str) -> tuple[Settings, Address]:
     if name.replace("-", "").replace("_", "").isalnum():
         try:
             config = twine.utils.get_repository_from_config(twine.utils.DEFAULT_CONFIG_FILE, name)
-        except (TwineException, KeyError):
+        except TwineException, KeyError:
             raise InputError(
                 "--index must be an upload URL, pypi, testpypi, or a server in a valid ~/.pypirc"
             ) from None

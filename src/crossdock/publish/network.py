@@ -11,8 +11,8 @@ from typing import TypeVar
 import requests
 import tenacity
 
-from crossdock import activity
-from crossdock.errors import CrossdockError
+from crossdock.support import activity
+from crossdock.support.errors import CrossdockError
 
 T = TypeVar("T")
 

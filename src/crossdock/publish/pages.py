@@ -11,8 +11,8 @@ from packaging.utils import (
 )
 from pydantic import ValidationError
 
+from crossdock.hardware.cpus import BASELINES, build_tag
 from crossdock.manifest import MANIFEST, Asset, AssetKind, Manifest
-from crossdock.platforms.cpus import BASELINES, build_tag
 from crossdock.publish.github_api import (
     GitHubApi,
     RemoteAsset,
@@ -100,5 +100,5 @@ def _package_of(file_name: str, suffix: str) -> str | None:
     parse = parse_wheel_filename if suffix == ".whl" else parse_sdist_filename
     try:
         return parse(file_name)[0] if file_name.endswith(suffix) else None
-    except (InvalidWheelFilename, InvalidSdistFilename):
+    except InvalidWheelFilename, InvalidSdistFilename:
         return None

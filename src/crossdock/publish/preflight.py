@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from crossdock import verify
-from crossdock.errors import CrossdockError, InputError, listing
 from crossdock.manifest import CHECKSUMS, MANIFEST, Manifest
-from crossdock.output import PARTIAL
 from crossdock.plan import Plan
 from crossdock.publish.destination import Release
+from crossdock.release import verify
+from crossdock.release.output import PARTIAL
+from crossdock.support.errors import CrossdockError, InputError, listing
 
 
 def check_checkout(plan: Plan) -> str:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from crossdock.errors import InputError
 from crossdock.plan import Plan
 from crossdock.publish import preflight
 from crossdock.publish.destination import Destination
+from crossdock.support.errors import InputError
+lazy from crossdock.publish.github import GitHub
+lazy from crossdock.publish.index import Index
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,6 @@ class Publisher:
         # request. So the index goes public first, once the draft is known to be whole.
         self._destinations: list[Destination] = []
         if request.index is not None:
-            from crossdock.publish.index import Index
-
             self._destinations.append(
                 Index(
                     request.index,
@@ -46,8 +46,6 @@ class Publisher:
                 )
             )
         if request.github:
-            from crossdock.publish.github import GitHub
-
             self._destinations.append(GitHub(plan.root, request.dry_run))
 
     def publish(self) -> list[str]:

@@ -5,9 +5,9 @@ from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 import requests
 
-from crossdock.errors import InputError
 from crossdock.publish import network
 from crossdock.publish.addresses import Address
+from crossdock.support.errors import InputError
 
 _MOST_REDIRECTS = 5
 

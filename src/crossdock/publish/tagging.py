@@ -1,10 +1,10 @@
 """The tag whose push starts a release."""
 
-from crossdock.errors import InputError
 from crossdock.plan import Plan
 from crossdock.publish.preflight import check_checkout
 from crossdock.render.workflow import Workflow, workflow_path
 from crossdock.source.git import Repository
+from crossdock.support.errors import InputError
 
 
 def create_tag(plan: Plan, matrix_name: str) -> bool:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from crossdock import files
 from crossdock.manifest import Asset, Manifest
 from crossdock.platforms import BASELINES
 from crossdock.render import templating
+from crossdock.support import files
 
 _PAGE = "index.html"
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from jinja2 import Template, TemplateSyntaxError
 
-from crossdock.errors import InputError
 from crossdock.manifest import Manifest
 from crossdock.render import changelog, downloads, markdown, templating
 from crossdock.render.commits import Commits
 from crossdock.source.history import History
 from crossdock.source.hosting import Hosting
+from crossdock.support.errors import InputError
 
 LONGEST_NOTES = 125_000  # GitHub's limit, in characters
 _LONGEST_CHANGELOG = LONGEST_NOTES // 3

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from crossdock import activity, files
 from crossdock.manifest import CHECKSUMS, Asset, Manifest, TargetResult, Verified
 from crossdock.render import templating
+from crossdock.support import activity, files
 
 PAGE = "index.html"
 _MARK = b'<meta name="generator" content="crossdock">'

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from crossdock import files
-from crossdock.errors import CrossdockError, InputError
 from crossdock.matrix.loading import read_entries
 from crossdock.matrix.model import Ci, Matrix
 from crossdock.matrix.problems import Problems
 from crossdock.render import templating
+from crossdock.support import files
+from crossdock.support.errors import CrossdockError, InputError
 
 ACTIONS = {
     "attest": ("1e69f48acb82d1966a394da916b4c1698aa569d6", "v4.2.2"),

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from crossdock import process
-from crossdock.errors import CommandError, InputError
+from crossdock.support import process
+from crossdock.support.errors import CommandError, InputError
 
 _REMOTE = re.compile(
     r"(?:[\w+]+://)?(?:[^/]*@)?(?P<host>[\w.-]+\.[\w-]+)(?::\d+)?[:/]"

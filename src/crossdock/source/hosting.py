@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import quote, urlsplit
 
-from crossdock.errors import InputError
 from crossdock.source.git import Repository
+from crossdock.support.errors import InputError
 
 _PUBLIC_API = "https://api.github.com"
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from crossdock.errors import InputError
 from crossdock.manifest import TagKind
 from crossdock.source.git import Repository
 from crossdock.source.project import sdist_version
+from crossdock.support.errors import InputError
 
 BUILD_TAG = re.compile(r"b(?P<count>[1-9][0-9]{0,8})")
 VERSION_TAG = re.compile(r"v(?P<version>[0-9]+(\.[0-9]+)*((a|b|rc)[0-9]+)?(\.post[0-9]+)?)")

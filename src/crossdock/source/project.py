@@ -11,7 +11,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from crossdock.errors import InputError
+from crossdock.support.errors import InputError
 
 _SCIKIT = re.compile("scikit.build.core")
 
@@ -94,7 +94,7 @@ def sdist_version(folder: Path) -> str | None:
 def read_version_file(path: Path) -> Version:
     try:
         return _version(path.read_text(encoding="utf-8-sig").strip(), path)
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         raise InputError(f"cannot read {path}; write a version such as 0.1.0 in it") from None
 
 

@@ -4,10 +4,10 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from crossdock import files, process
-from crossdock.errors import InputError
 from crossdock.source.git import Repository
 from crossdock.source.identity import is_by_product
+from crossdock.support import files, process
+from crossdock.support.errors import InputError
 
 # Each file's path from the root, and a mark that changes whenever the file does.
 Listing = dict[str, str]

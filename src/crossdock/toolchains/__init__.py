@@ -1,0 +1,1 @@
+"""clang, lld and their runtimes. A toolchain names no back end."""

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from crossdock import files
-from crossdock.errors import ToolError
+from crossdock.fetch import packaged
 from crossdock.platforms import Platform
-from crossdock.toolchains import bionic, packaged, zig
+from crossdock.support import files
+from crossdock.support.errors import ToolError
+from crossdock.toolchains import bionic, zig
 from crossdock.toolchains.toolchain import Toolchain
 
 # The CPU models' linker is glibc's, which cannot read Android's packed relocations.

@@ -3,11 +3,12 @@
 import shutil
 from pathlib import Path
 
-from crossdock import files
-from crossdock.cache import store
+from crossdock.fetch import packaged
 from crossdock.platforms import Platform
-from crossdock.platforms.ios import SLICES, Slice
-from crossdock.toolchains import packaged, scripts, sysroot, zig
+from crossdock.support import files
+from crossdock.support.cache import store
+from crossdock.systems.ios.slices import SLICES, Slice
+from crossdock.toolchains import scripts, sysroot, zig
 from crossdock.toolchains.toolchain import Toolchain
 
 _LINKER = "crossdock.toolchains.apple_link"

@@ -5,9 +5,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from crossdock import files, process
-from crossdock.cache import store
-from crossdock.toolchains import packaged, sysroot
+from crossdock.fetch import packaged
+from crossdock.support import files, process
+from crossdock.support.cache import store
+from crossdock.toolchains import sysroot
 from crossdock.toolchains.link_words import expand
 
 # How many values follow each option. The target says what the dropped ones would.

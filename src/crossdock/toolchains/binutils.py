@@ -3,9 +3,9 @@
 import os
 import sys
 
-from crossdock.errors import CrossdockError
+from crossdock.fetch import debian
 from crossdock.platforms import host_platform
-from crossdock.toolchains import debian
+from crossdock.support.errors import CrossdockError
 
 
 def main(program: str, *arguments: str) -> None:

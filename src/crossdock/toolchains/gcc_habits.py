@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from crossdock import files
+from crossdock.support import files
 
 # Each is a shell pattern.
 _DROPPED_FLAGS = (

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from crossdock import files
+from crossdock.fetch import packaged
 from crossdock.platforms import Platform
-from crossdock.toolchains import mingw_runtime, packaged, scripts, zig
+from crossdock.support import files
+from crossdock.toolchains import mingw_runtime, scripts, zig
 from crossdock.toolchains.toolchain import Toolchain
 
 _LINKER = "crossdock.toolchains.mingw_link"

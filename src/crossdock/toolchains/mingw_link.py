@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crossdock import process
-from crossdock.errors import CrossdockError
-from crossdock.toolchains import mingw_runtime, packaged
+from crossdock.fetch import packaged
+from crossdock.support import process
+from crossdock.support.errors import CrossdockError
+from crossdock.toolchains import mingw_runtime
 from crossdock.toolchains.link_words import expand
 
 _SWITCHES = {

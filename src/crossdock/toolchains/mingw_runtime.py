@@ -5,9 +5,10 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from crossdock import files, process
-from crossdock.cache import store
-from crossdock.toolchains import packaged, sysroot
+from crossdock.fetch import packaged
+from crossdock.support import files, process
+from crossdock.support.cache import store
+from crossdock.toolchains import sysroot
 
 # The linker keeps what lies in files of these names out of a DLL's automatic exports.
 _GCC_NAMES = {

@@ -5,16 +5,17 @@ import sys
 from pathlib import Path
 
 import crossdock
-from crossdock import files
-from crossdock.cache import store
-from crossdock.toolchains import packaged, sysroot
-from crossdock.toolchains.openings import choosing
+from crossdock.fetch import packaged
+from crossdock.support import files
+from crossdock.support.cache import store
+from crossdock.toolchains import sysroot
+from crossdock.toolchains.precompiled_headers import choosing
 
 # Set to 1, it makes every C++ binary of a build use the shared runtime.
 SHARE_CXX_RUNTIME = "CROSSDOCK_SHARE_CXX_RUNTIME"
 # Modules that builds run.
 _BINUTILS = "crossdock.toolchains.binutils"
-_PRECOMPILING = "crossdock.toolchains.openings.precompiling"
+_PRECOMPILING = "crossdock.toolchains.precompiled_headers.precompiling"
 
 
 def module_command(module: str, *arguments: str, bare: bool = False) -> list[str]:

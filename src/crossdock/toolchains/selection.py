@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from crossdock import files, process
-from crossdock.errors import ToolError
+from crossdock.build import sdks
 from crossdock.plan import RowPlan
 from crossdock.platforms import ANY, BASELINES, host_platform
-from crossdock.toolchains import android, apple, hexagon, mingw, sdks, zig
+from crossdock.support import files, process
+from crossdock.support.errors import ToolError
+from crossdock.toolchains import android, apple, hexagon, mingw, zig
 from crossdock.toolchains.system_libraries import system_libraries
 from crossdock.toolchains.toolchain import Toolchain
 

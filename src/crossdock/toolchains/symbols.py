@@ -3,13 +3,13 @@
 import struct
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
-from crossdock import files, process
-from crossdock.toolchains import packaged
+lazy from elftools.elf.elffile import ELFFile
+lazy from elftools.elf.sections import Symbol, SymbolTableSection
 
-if TYPE_CHECKING:
-    from elftools.elf.sections import Symbol, SymbolTableSection
+from crossdock.fetch import packaged
+from crossdock.support import files, process
 
 # Offsets in an Elf64_Sym, and what to write there.
 _UNDEFINED = (4, struct.pack("BB18x", 0x10, 0))
@@ -34,16 +34,14 @@ def make_visible(archive: Path) -> None:
     _edit(archive, lambda symbol: not symbol.name.startswith("DW.ref."), _VISIBLE)
 
 
-def _table(stream: BinaryIO, name: str) -> "SymbolTableSection":
-    from elftools.elf.elffile import ELFFile
-    from elftools.elf.sections import SymbolTableSection
+def _table(stream: BinaryIO, name: str) -> SymbolTableSection:
 
     section = ELFFile(stream).get_section_by_name(name)
     assert isinstance(section, SymbolTableSection)
     return section
 
 
-def _edit(archive: Path, chosen: Callable[["Symbol"], bool], change: tuple[int, bytes]) -> None:
+def _edit(archive: Path, chosen: Callable[[Symbol], bool], change: tuple[int, bytes]) -> None:
     with files.scratch_folder() as scratch:
         names = process.query([packaged.zig(), "ar", "t", archive]).splitlines()
         members = []

@@ -15,9 +15,9 @@ from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
-from crossdock import files, process
-from crossdock.cache import store
-from crossdock.toolchains import packaged
+from crossdock.fetch import packaged
+from crossdock.support import files, process
+from crossdock.support.cache import store
 from crossdock.toolchains.symbols import leave_libc_to_libc, make_visible
 
 SHARED_CXX_RUNTIME = "libc++_shared.so"

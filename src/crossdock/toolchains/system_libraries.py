@@ -8,9 +8,9 @@ from pathlib import Path
 
 from packaging.version import Version
 
+from crossdock.fetch import debian, notices
+from crossdock.fetch.notices import Notices
 from crossdock.plan import RowPlan
-from crossdock.toolchains import debian, notices
-from crossdock.toolchains.notices import Notices
 
 _STABLE_GLIBC = Version("2.41")
 # These come from our sysroot when linking, and from the target's root when running.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crossdock.toolchains.notices import Notices
+from crossdock.fetch.notices import Notices
 
 
 @dataclass(frozen=True)

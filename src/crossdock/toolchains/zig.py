@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from crossdock import files
-from crossdock.cache import store
+from crossdock.fetch import packaged
+from crossdock.fetch.notices import Notices
 from crossdock.platforms import Platform
-from crossdock.toolchains import gcc_habits, packaged, scripts, sysroot
-from crossdock.toolchains.notices import Notices
+from crossdock.support import files
+from crossdock.support.cache import store
+from crossdock.toolchains import gcc_habits, scripts, sysroot
 from crossdock.toolchains.system_libraries import SystemLibraries
 from crossdock.toolchains.toolchain import Toolchain
 

@@ -9,8 +9,8 @@ from tests.support.github_shapes import error
 from tests.support.loopback import Reply
 from tests.support.publishing import shipped
 
-from crossdock.errors import CrossdockError
 from crossdock.publish.publisher import Publisher, Request
+from crossdock.support.errors import CrossdockError
 
 FAULTS = ["500", "502", "dropped", "403", "429", "outage", "kill"]
 

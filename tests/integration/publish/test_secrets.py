@@ -10,7 +10,7 @@ from tests.support.github_shapes import error
 from tests.support.loopback import Reply
 from tests.support.publishing import INDEX_PASSWORD, INDEX_USER
 
-from crossdock.cache import store
+from crossdock.support.cache import store
 
 ORIGIN = "https://me:planted-origin@github.com/acme/demo.git"
 # A build that tells all that it can see.

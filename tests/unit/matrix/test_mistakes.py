@@ -5,8 +5,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from tests.support.projects import FIXTURES
 
-from crossdock.errors import InputError
 from crossdock.plan import make_plan
+from crossdock.support.errors import InputError
 
 SOUND = (FIXTURES / "summer/matrix.yaml").read_text()
 ROWS = "name: summer\ngroups:\n  - name: Linux\n    targets:\n"

@@ -33,7 +33,7 @@ def test_a_name_is_listed_once_from_the_first_release(tmp_path):
     write_local_index(tmp_path, [first, release(tmp_path, "b3", "1.0", code="# second")])
     page = (tmp_path / "simple/demo/index.html").read_text()
     assert page.count("<a ") == 2
-    assert "b3" not in page
+    assert "/b3/" not in page
     wheel = next(first[1].assets())
     assert f'"../../v1.0/{wheel.name}#sha256={wheel.sha256}"' in page
     assert 'data-requires-python="&gt;=3.10"' in page

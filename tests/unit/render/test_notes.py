@@ -4,9 +4,9 @@ import pytest
 from tests.support import releases
 from tests.support.releases import checkout, commit, git, row
 
-from crossdock.errors import InputError
 from crossdock.manifest import Group, Link
 from crossdock.render.notes import LONGEST_NOTES, render_notes
+from crossdock.support.errors import InputError
 
 DOWNLOADS = "https://github.com/acme/demo/releases/download/b3/"
 

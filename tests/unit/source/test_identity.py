@@ -2,8 +2,8 @@ import pytest
 from packaging.version import Version
 from tests.support.projects import Project
 
-from crossdock.errors import InputError
 from crossdock.plan import make_plan
+from crossdock.support.errors import InputError
 
 
 def planned(project, tag=None, out=None):

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from crossdock import files, process
-from crossdock.cache import store
-from crossdock.cache.keys import short_digest
-from crossdock.toolchains import packaged, sysroot
+from crossdock.fetch import packaged
+from crossdock.support import files, process
+from crossdock.support.cache import store
+from crossdock.support.cache.keys import short_digest
+from crossdock.toolchains import sysroot
 
 FOLDER = Path(__file__).parent
 # Bionic's own symbol version. It also keeps the stand-in's symbols apart from glibc's.

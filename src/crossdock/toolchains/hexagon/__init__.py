@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from crossdock import files, process
-from crossdock.cache import store
-from crossdock.platforms.hexagon import ARCHES
-from crossdock.toolchains import packaged, sysroot
+from crossdock.fetch import packaged
+from crossdock.hardware.hexagon import ARCHES
+from crossdock.support import files, process
+from crossdock.support.cache import store
+from crossdock.toolchains import sysroot
 from crossdock.toolchains.toolchain import Toolchain
 
 FOLDER = Path(__file__).parent

@@ -1,0 +1,1 @@
+"""One build: stage the source, call a back end, repair, pack and audit."""

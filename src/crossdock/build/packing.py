@@ -1,0 +1,76 @@
+"""From what a builder made to the row's files."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from crossdock.build import bundling, sdks
+from crossdock.build.exports import name_libraries_plainly
+from crossdock.build.job import Built, Job
+from crossdock.build.licence import add_licence, is_licence
+from crossdock.formats import archive, wheel
+from crossdock.manifest import AssetKind
+from crossdock.matrix.model import Companion
+from crossdock.plan import Plan, RowPlan
+from crossdock.support import files
+from crossdock.support.cache import store
+from crossdock.support.errors import AuditError
+
+
+@dataclass(frozen=True)
+class Packed:
+    path: Path
+    kind: AssetKind
+    label: str | None = None  # a companion's
+
+
+def pack(plan: Plan, job: Job, built: Built, products: Path) -> Iterator[Packed]:
+    row, time = job.plan, plan.identity.time
+    if built.installed and row.archive:
+        top = f"{plan.matrix.name}-{plan.tag}"
+        bundling.bundle_into_archive(built.installed, job)
+        name_libraries_plainly(built.installed, store.tools())
+        add_licence(built.installed, row.row.license, job.source, job.tree / "source")
+        archive.pack(built.installed, top, products / row.archive, time)
+        yield Packed(products / row.archive, "archive")
+        for companion, name in zip(row.row.companions, row.companions, strict=True):
+            with files.scratch_folder() as scratch:
+                _gather(companion, job, scratch)
+                archive.pack(scratch, top, products / name, time)
+            yield Packed(products / name, "archive", companion.label)
+    for made in built.wheels:
+        name, version, *tags, _ = made.name.split("-")
+        _require_version(version, row)
+        path = products / row.wheel_name(f"{name.lower()}-{version}", "-".join(tags))
+        with files.scratch_folder() as scratch:
+            tree = bundling.unpack_with_libraries(made, scratch, job)
+            name_libraries_plainly(tree, store.tools())
+            if not any(map(is_licence, files.walk(tree))):
+                (folder := wheel.dist_info(tree) / "licenses").mkdir(exist_ok=True)
+                add_licence(folder, row.row.license, job.source, job.tree / "source")
+            wheel.pack(tree, path, time)
+        yield Packed(path, "wheel")
+    if built.sdist:
+        _require_version(built.sdist.name.removesuffix(".tar.gz").rpartition("-")[2], row)
+        yield Packed(Path(shutil.copy(built.sdist, products)), "sdist")
+
+
+def _gather(companion: Companion, job: Job, tree: Path) -> None:
+    folder = tree / companion.folder
+    folder.mkdir(parents=True, exist_ok=True)
+    for pattern in companion.files:
+        base, glob = sdks.split(pattern, job.plan.row, job.source)
+        if not (matches := sorted(path for path in base.glob(glob) if path.is_file())):
+            raise AuditError(f"nothing matches {pattern}; correct the companion's 'files'")
+        for path in matches:
+            is_alias = path.is_symlink() and path.parent / path.readlink().name in matches
+            shutil.copy(path, folder, follow_symlinks=not is_alias)
+
+
+def _require_version(built: str, row: RowPlan) -> None:
+    if row.version not in (None, built):
+        raise AuditError(
+            f"the build gave the version {built}, not {row.version}; "
+            f"pyproject.toml must read its version from {row.row.version_file or 'itself'}"
+        )

@@ -1,0 +1,66 @@
+"""Vendor SDKs that the user has, each named by an environment variable."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from string import Template
+
+from crossdock.matrix.model import Row
+from crossdock.platforms import CPUS, PLATFORMS
+from crossdock.support import files
+from crossdock.support.cache.keys import digest
+
+NDK = "ANDROID_NDK_ROOT"
+ANDROID_SDK = "ANDROID_HOME"
+_LEADING_VARIABLE = re.compile(r"\$\{?(\w+)\}?/")
+
+
+def required_by(row: Row) -> list[str]:
+    paths = [row.toolchain, *(glob for companion in row.companions for glob in companion.files)]
+    named = [match[1] for path in paths if (match := _LEADING_VARIABLE.match(path))]
+    named += [NDK] if row.toolchain.lower() == "ndk" else []
+    is_for_android = row.platform and PLATFORMS[row.platform].family == "android"
+    named += [ANDROID_SDK] if is_for_android and row.builder == "cibuildwheel" else []
+    of_cpus = (name for cpu in row.smoke.cpus for name in CPUS[cpu].sdks)
+    return list(dict.fromkeys([*row.sdks, *named, *of_cpus]))
+
+
+def why_unusable(name: str) -> str | None:
+    if not (folder := os.environ.get(name)):
+        return f"{name} is not set"
+    return None if Path(folder).is_dir() else f"{name} is {folder}, which is not a folder"
+
+
+def missing(row: Row) -> Iterator[str]:
+    """Why each of the row's SDKs cannot be used here."""
+    return filter(None, map(why_unusable, required_by(row)))
+
+
+def environment(row: Row) -> dict[str, str]:
+    return {name: str(Path(os.environ[name]).resolve()) for name in required_by(row)}
+
+
+def fingerprints(row: Row) -> dict[str, str]:
+    """For each SDK, a mark that changes when any of its files does. SDKs are too big to hash."""
+    marks = {}
+    for name, folder in environment(row).items():
+        statuses = {str(path): path.lstat() for path in files.walk(Path(folder))}
+        marks[name] = digest({path: (s.st_size, s.st_ctime_ns) for path, s in statuses.items()})
+    return marks
+
+
+def split(path: str, row: Row, default: Path) -> tuple[Path, str]:
+    """The folder that `path` starts from, an SDK's or `default`, and the rest of it."""
+    if named := _LEADING_VARIABLE.match(path):
+        return Path(environment(row)[named[1]]), path[named.end() :]
+    return default, path
+
+
+def toolchain_file(row: Row, root: Path) -> Path:
+    return Path(*split(row.toolchain, row, root))
+
+
+def expanded(text: str, row: Row) -> str:
+    """`text` with each SDK's `$VARIABLE` replaced by its folder."""
+    return Template(text).safe_substitute(environment(row)) if required_by(row) else text

@@ -1,0 +1,104 @@
+"""A virtual environment of the target's own Python, which runs on any of its CPU models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Self
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from crossdock.check import dependencies
+from crossdock.fetch import python_env
+from crossdock.formats.binary import Binary, binaries_in, read
+from crossdock.matrix.model import Smoke
+from crossdock.platforms import CPUS, HOST, Platform
+from crossdock.python.target_root import TargetRoot, target_root
+from crossdock.runners import launchers
+from crossdock.runners.selection import Runner, can_run, runner_for
+from crossdock.support import files, process
+from crossdock.support.cache import store
+
+
+@dataclass
+class TargetPython:
+    folder: Path
+    root: TargetRoot
+    binaries: Sequence[Binary] = ()  # of the installed wheels
+
+    @classmethod
+    def create(
+        cls, folder: Path, platform: Platform, version: str, wheels: Sequence[Path], smoke: Smoke
+    ) -> Self:
+        """Install `wheels`, with their dependencies and what `smoke` adds to them."""
+        self = cls(folder, target_root(platform, version, smoke.packages))
+        self.make(platform)
+        if wheels:
+            options = ("--offline", "--no-config", "--no-cache", "--no-index", "--no-deps")
+            install = ("pip", "install", *options, *self.uv_target, *self.uv_destination)
+            python_env.uv(*install, *wheels, what="installing the wheel")
+            self.binaries = binaries_in(folder)
+        folders = (self.site_packages, self.root.path / "usr/lib/python3/dist-packages")
+        present = [found.name for found in distributions(path=list(map(str, folders)))]
+        without = set(map(canonicalize_name, [*smoke.without, *present]))
+        own = dependencies.required_by(self.site_packages, platform, version, smoke.extras)
+        wanted = {
+            text
+            for text in (*smoke.requires, *own)
+            if canonicalize_name(Requirement(text).name) not in without
+        }
+        provided = dependencies.provide(platform, version, self.uv_target, wanted, without)
+        self.root = target_root(platform, version, [*smoke.packages, *provided.debian_packages])
+        if provided.folder:
+            self._add(provided.folder)
+        return self
+
+    @property
+    def bin(self) -> Path:
+        return self.folder / "bin"
+
+    @property
+    def site_packages(self) -> Path:
+        return self.folder / f"lib/python{self.root.python_version}/site-packages"
+
+    @property
+    def uv_target(self) -> process.Command:
+        """uv asks the target's Python which tags it takes, so a false tag fails to install."""
+        return ["--python", self.bin / "python"]
+
+    @property
+    def uv_destination(self) -> process.Command:
+        return []
+
+    def make(self, platform: Platform) -> None:
+        quickest = CPUS[HOST] if can_run(CPUS[HOST], platform) else CPUS[platform.cpus[0]]
+        self.use(runner_for(quickest, platform, self.root))
+        self.site_packages.mkdir(parents=True)
+
+    def command(self, name: str) -> process.Command:
+        """The words that start `python`, a script that was installed, or any other program."""
+        return [self.bin / name if "/" not in name and (self.bin / name).is_file() else name]
+
+    def use(self, runner: Runner) -> None:
+        """Make `bin/python` start on this CPU. It is `sys.executable`, so children do too."""
+        config = f"home = {self.root.python.parent}\ninclude-system-site-packages = true\n"
+        files.write_atomically(self.folder / "pyvenv.cfg", config)
+        # Debian ships no bytecode, and compiling it under emulation takes seconds each time.
+        bytecode = f"pycache_prefix={store.bytecode()}"
+        python = self.bin / "python"
+        for name in (python.name, "python3"):
+            command = runner.command(self.root.python, called=python)
+            files.write_launcher(self.bin / name, *command, "-X", bytecode)
+        launchers.point_at(runner, self.binaries)
+
+    def _add(self, packages: Path) -> None:
+        # addsitedir, because a bare path would leave the packages' own .pth files unread.
+        line = f"import site; site.addsitedir({str(packages)!a})\n"
+        (self.site_packages / "test-requirements.pth").write_text(line)
+        self.offer_scripts(packages)
+
+    def offer_scripts(self, packages: Path) -> None:
+        for script in packages.glob("bin/*"):
+            if script.is_file() and not read(script) and not (self.bin / script.name).exists():
+                files.write_launcher(self.bin / script.name, self.bin / "python", script)

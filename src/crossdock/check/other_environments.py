@@ -1,0 +1,120 @@
+"""The virtual environments of systems other than Linux: a Mac's, a PC's, Wine's and a phone's."""
+
+import shutil
+import sys
+import sysconfig
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crossdock.check.environment import TargetPython
+from crossdock.fetch import python_env
+from crossdock.platforms import Platform, host_platform
+from crossdock.runners.selection import Runner
+from crossdock.support import process
+
+
+def python_for(platform: Platform) -> type[TargetPython]:
+    if host_platform().family != "linux":
+        return OwnPython
+    return {"windows": WinePython, "android": AndroidPython}.get(platform.family, TargetPython)
+
+
+def _script(name: str, folders: list[Path]) -> Path | None:
+    scripts = (path for folder in folders for path in folder.glob("*"))
+    return next((path for path in scripts if path.name in (name, f"{name}.exe")), None)
+
+
+@dataclass
+class OwnPython(TargetPython):
+    """An ordinary environment of the Python that runs crossdock."""
+
+    script_folders: list[Path] = field(default_factory=list)
+
+    @property
+    def bin(self) -> Path:
+        return self._place("scripts")
+
+    @property
+    def site_packages(self) -> Path:
+        return self._place("purelib")
+
+    @property
+    def uv_target(self) -> process.Command:
+        return ["--python", self.folder]
+
+    def make(self, platform: Platform) -> None:
+        python_env.uv(
+            "venv", "--no-project", "--python", sys.executable, self.folder, what="uv venv"
+        )
+
+    def use(self, runner: Runner) -> None:
+        """There is only the machine's own CPU."""
+
+    def offer_scripts(self, packages: Path) -> None:
+        self.script_folders.append(packages / "bin")
+
+    def command(self, name: str) -> process.Command:
+        # Windows would search crossdock's own PATH, not the one that the command is given.
+        name = "python" if name == "python3" else name
+        if program := _script(name, [self.bin]):
+            return [program]
+        # A dependency's script names the environment that first installed it, so Python runs it.
+        script = _script(name, self.script_folders)
+        return [*self.command("python"), script] if script else [name]
+
+    def _place(self, kind: str) -> Path:
+        return Path(sysconfig.get_path(kind, "venv", {"base": str(self.folder)}))
+
+
+@dataclass
+class WinePython(TargetPython):
+    """Windows' layout, filled from outside, since uv cannot ask a Python under Wine."""
+
+    script_folders: list[Path] = field(default_factory=list)
+    start: process.Command = ()
+
+    @property
+    def bin(self) -> Path:
+        return self.folder / "Scripts"
+
+    @property
+    def site_packages(self) -> Path:
+        return self.folder / "Lib/site-packages"
+
+    @property
+    def uv_target(self) -> process.Command:
+        target = ("--python-platform=windows", f"--python-version={self.root.python_version}")
+        return ["--python", sys.executable, *target]
+
+    @property
+    def uv_destination(self) -> process.Command:
+        return ["--target", self.site_packages]
+
+    def make(self, platform: Platform) -> None:
+        self.bin.mkdir(parents=True)
+        self.site_packages.mkdir(parents=True)
+        launchers = self.root.path / "Lib/venv/scripts/nt"
+        newer, older = launchers / "venvlauncher.exe", launchers / "python.exe"
+        shutil.copy(newer if newer.exists() else older, self.bin / "python.exe")
+        (self.folder / "pyvenv.cfg").write_text(f"home = Z:{self.root.path}\n")
+        self.offer_scripts(self.site_packages)
+
+    def use(self, runner: Runner) -> None:
+        self.start = runner.command(self.bin / "python.exe")
+
+    def offer_scripts(self, packages: Path) -> None:
+        self.script_folders.append(packages / "bin")
+
+    def command(self, name: str) -> process.Command:
+        if name in ("python", "python3"):
+            return self.start
+        script = _script(name, self.script_folders)
+        return [*self.start, script] if script else [name]
+
+
+class AndroidPython(TargetPython):
+    """Debian's Python stands in for Android's. Only the wheel is installed by Android's tags."""
+
+    @property
+    def uv_destination(self) -> process.Command:
+        return ["--python-platform=aarch64-linux-android"]

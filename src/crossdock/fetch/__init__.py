@@ -1,0 +1,1 @@
+"""Tools from Debian, conda-forge and Python's index, unpacked into the cache."""

@@ -1,0 +1,56 @@
+"""The licence texts of libraries that a toolchain puts into other people's artifacts."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from crossdock.support import process
+
+COMMON_TEXTS = "base-files"  # the package whose texts Debian's copyright files refer to
+_FOLDER = "notices"
+_OWNERS = "owners.json"
+_LIBRARY = re.compile(r" \./\S*/(\S+\.so(?:\.\S+)?)(?= -> |$)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Notices:
+    """Each path is a folder named after a package, with its `copyright` file."""
+
+    # Headers and static libraries leave no trace in a binary to look for.
+    always: tuple[Path, ...] = ()
+    of_library: Mapping[str, Path] = field(default_factory=dict)
+
+    @classmethod
+    def in_root(cls, root: Path, named: Iterable[str]) -> Self:
+        folder = root / _FOLDER
+        owners = json.loads((folder / _OWNERS).read_text())
+        always = tuple(folder / name for name in sorted(named) if (folder / name).is_dir())
+        return cls(always, {library: folder / package for library, package in owners.items()})
+
+    def copy(self, libraries: Iterable[str], destination: Path) -> None:
+        """Copy those that an artifact with these bundled libraries must carry."""
+        owed = sorted({self.of_library[name] for name in libraries if name in self.of_library})
+        # Packages made from one source have one text.
+        by_text = {(path / "copyright").read_bytes(): path for path in (*self.always, *owed)}
+        for folder in by_text.values():
+            shutil.copytree(folder, destination / folder.name, dirs_exist_ok=True)
+
+
+def gather(root: Path, archives: Mapping[str, Path]) -> None:
+    """Keep each Debian package's texts in `root`, and note which libraries are its."""
+    owners: dict[str, str] = {}
+    for package, archive in sorted(archives.items()):
+        if not (own := root / "usr/share/doc" / package / "copyright").is_file():
+            continue
+        (folder := root / _FOLDER / package).mkdir(parents=True)
+        shutil.copyfile(own, folder / own.name)
+        for name in re.findall(r"common-licenses/([\w.+-]*\w)", own.read_text(errors="replace")):
+            if (common := root / "usr/share/common-licenses" / name).is_file():
+                shutil.copyfile(common, folder / name)
+        contents = process.query(["dpkg-deb", "--contents", archive])
+        owners |= dict.fromkeys(_LIBRARY.findall(contents), package)
+    (root / _FOLDER / _OWNERS).write_text(json.dumps(owners))

@@ -1,0 +1,54 @@
+"""Python environments for build back ends, one for each set of requirements."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+from crossdock.fetch import packaged
+from crossdock.support import files, process
+from crossdock.support.cache import store
+from crossdock.support.cache.keys import short_digest
+
+_pins: ContextVar[tuple[str, ...]] = ContextVar("pins", default=())
+
+
+@contextmanager
+def pinned(versions: Mapping[str, str]) -> Iterator[None]:
+    """Hold this thread's environments to the versions that an earlier build recorded."""
+    pins = (f"{name}=={version}" for name, version in sorted(versions.items()))
+    token = _pins.set(tuple(pin for pin in pins if re.fullmatch(r"[\w.-]+==\d[\da-z.]*", pin)))
+    try:
+        yield
+    finally:
+        _pins.reset(token)
+
+
+def uv(*arguments: str | Path, what: str, env: Mapping[str, str] = {}) -> None:
+    # uv may see the user's index settings; the build that follows does not.
+    env = {**os.environ, **env, "UV_CACHE_DIR": str(store.root() / "uv")}
+    env["UV_PYTHON_DOWNLOADS"] = "never"
+    env["ANDROID_API_LEVEL"] = "99"  # a simulated phone takes a wheel for any Android
+    command: process.Command = [packaged.uv(), "--no-progress", "--color=never", *arguments]
+    store.mark_used(files.own_folder(store.root() / "uv"))
+    process.run(command, cwd=store.root(), env=env, what=what)
+
+
+def environment(requirements: Iterable[str], base: Path | None = None) -> Path:
+    """The interpreter of an environment that holds exactly `requirements`."""
+    wanted, pins = sorted(set(requirements)), _pins.get()
+    base = base or Path(sys.executable).resolve()
+
+    def fill(folder: Path) -> None:
+        uv("venv", "--relocatable", "--no-project", "--python", base, folder, what="uv venv")
+        if wanted:
+            install = ("pip", "install", "--compile-bytecode", "--python", folder / "bin/python")
+            (folder / "pins.txt").write_text("\n".join(pins))
+            constraints = ("--constraints", (folder / "pins.txt").as_uri())
+            uv(*install, *constraints, "--", *wanted, what=f"installing {', '.join(wanted)}")
+
+    name = f"python-env-{short_digest(base, base.stat().st_mtime, wanted, pins)}"
+    return store.provide(name, "the build requirements", fill) / "bin/python"

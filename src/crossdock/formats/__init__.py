@@ -1,0 +1,1 @@
+"""Archives, wheels and binaries: reading them, and writing equal contents as equal bytes."""

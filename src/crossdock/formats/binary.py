@@ -1,0 +1,149 @@
+"""The facts about a binary that the audit needs."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+lazy import lief
+
+from crossdock.support import files
+
+_PYTHON_SYMBOL = re.compile(r"_?Py[A-Z_]")
+# A universal file starts as a Java class does, but has a small count where that has a version.
+_MACH_O = re.compile(rb"[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe\0\0\0[\x01-\x10]")
+_PYTHON_DLL = re.compile(r"python3\d*t?\.dll", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Binary:
+    path: Path
+    format: str
+    machine: str = ""
+    is_program: bool = False
+    is_library: bool = False
+    interpreter: str = ""
+    needed: tuple[str, ...] = ()
+    rpaths: tuple[str, ...] = ()
+    # Each symbol version that it requires, such as GLIBC_2.28, and one symbol that does.
+    symbol_versions: tuple[tuple[str, str], ...] = ()
+    python_symbols: tuple[str, ...] = ()  # what it takes from the interpreter
+    is_python_module: bool = False
+
+
+def binaries_in(tree: Path) -> list[Binary]:
+    regular = (path for path in files.walk(tree) if path.is_file() and not path.is_symlink())
+    return [binary for path in regular if (binary := read(path))]
+
+
+def read(path: Path) -> Binary | None:
+    """None for a file that holds no machine code."""
+    with path.open("rb") as stream:
+        start = stream.read(64)
+        stream.seek(int.from_bytes(start[60:], "little"))
+        is_pe = start.startswith(b"MZ") and stream.read(4) == b"PE\0\0"
+    if start.startswith(b"\x7fELF"):
+        return _read_elf(path)
+    if _MACH_O.match(start):
+        return _read_mach_o(path)
+    return _read_pe(path) if is_pe else None
+
+
+def _read_mach_o(path: Path) -> Binary:
+
+    lief.logging.disable()
+    parts = lief.MachO.parse(path)
+    if not parts or not (first := parts.at(0)):
+        return Binary(path, "damaged Mach-O")
+    kinds = lief.MachO.Header.FILE_TYPE
+    imports = (str(symbol.name).removeprefix("_") for symbol in first.imported_symbols)
+    own_name = lief.MachO.LoadCommand.TYPE.ID_DYLIB
+    return Binary(
+        path,
+        "Mach-O",
+        machine="+".join(part.header.cpu_type.name for part in parts),
+        is_program=first.header.file_type == kinds.EXECUTE,
+        is_library=first.header.file_type in (kinds.DYLIB, kinds.BUNDLE),
+        needed=tuple(library.name for library in first.libraries if library.command != own_name),
+        rpaths=tuple(rpath.path for rpath in first.rpaths),
+        python_symbols=tuple(filter(_PYTHON_SYMBOL.match, imports)),
+        is_python_module=any(first.has_symbol(f"_{hook}") for hook in _module_hooks(path)),
+    )
+
+
+def _read_pe(path: Path) -> Binary:
+
+    lief.logging.disable()
+    if not (pe := lief.PE.parse(path)):
+        return Binary(path, "damaged PE")
+    is_library = pe.header.has_characteristic(lief.PE.Header.CHARACTERISTICS.DLL)
+    pythons = [dll for dll in pe.imports if _PYTHON_DLL.fullmatch(str(dll.name))]
+    return Binary(
+        path,
+        "PE",
+        machine=pe.header.machine.name,
+        is_program=not is_library,
+        is_library=is_library,
+        needed=tuple(str(dll.name) for dll in pe.imports),
+        python_symbols=tuple(str(entry.name) for dll in pythons for entry in dll.entries),
+        is_python_module=any(
+            export.name in _module_hooks(path) for export in pe.exported_functions
+        ),
+    )
+
+
+def parse_elf(path: Path) -> lief.ELF.Binary:
+    """All of a file that `read` found to be ELF."""
+    elf = lief.ELF.parse(path)
+    assert elf
+    return elf
+
+
+def imports_of(elf: lief.ELF.Binary) -> list[lief.ELF.Symbol]:
+    """LIEF's own list leaves out symbols with no type, which all are that the linker never saw."""
+    return [symbol for symbol in elf.dynamic_symbols if symbol.name and not symbol.shndx]
+
+
+def _read_elf(path: Path) -> Binary:
+
+    lief.logging.disable()
+    config = lief.ELF.ParserConfig()
+    config.parse_symtab_symbols = config.parse_relocations = config.parse_overlay = False
+    elf = lief.ELF.parse(path, config)
+    if elf is None:
+        return Binary(path, "damaged ELF")
+    rpaths = [
+        folder
+        for entry in elf.dynamic_entries
+        if isinstance(entry, lief.ELF.DynamicEntryRpath | lief.ELF.DynamicEntryRunPath)
+        for folder in entry.paths
+    ]
+    versions = {
+        str(version.name): ""
+        for requirement in elf.symbols_version_requirement
+        for version in requirement.get_auxiliary_symbols()
+    }
+    imports = imports_of(elf)
+    for symbol in imports:
+        if version := symbol.symbol_version and symbol.symbol_version.symbol_version_auxiliary:
+            versions[str(version.name)] = str(symbol.name)
+    kinds = lief.ELF.Header.FILE_TYPE
+    is_shared = elf.header.file_type == kinds.DYN
+    is_library = is_shared and (elf.has(lief.ELF.DynamicEntry.TAG.SONAME) or not elf.interpreter)
+    is_32_bit = elf.header.identity_class == lief.ELF.Header.CLASS.ELF32
+    return Binary(
+        path,
+        "ELF",
+        machine=f"{'32-bit ' if is_32_bit else ''}{elf.header.machine_type.name}",
+        is_program=elf.header.file_type == kinds.EXEC or (is_shared and not is_library),
+        is_library=is_library,
+        interpreter=elf.interpreter,
+        needed=tuple(map(str, elf.libraries)),
+        rpaths=tuple(rpaths),
+        symbol_versions=tuple(versions.items()),
+        python_symbols=tuple(filter(_PYTHON_SYMBOL.match, (str(s.name) for s in imports))),
+        is_python_module=any(map(elf.has_dynamic_symbol, _module_hooks(path))),
+    )
+
+
+def _module_hooks(path: Path) -> list[str]:
+    return [f"{hook}_{path.name.partition('.')[0]}" for hook in ("PyInit", "PyModExport")]

@@ -1,0 +1,1 @@
+"""Architectures and CPU models, as tables."""

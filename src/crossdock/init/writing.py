@@ -1,0 +1,53 @@
+"""Writing the files that a project lacks."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from crossdock.init import starter
+from crossdock.init.origin import own_requirement
+from crossdock.init.survey import survey
+from crossdock.render.workflow import Workflow, workflow_path
+from crossdock.support.errors import InputError
+
+
+def write_files(root: Path, source: str | None) -> Iterator[str]:
+    """Gives a line about each file, and what to do next."""
+    if source and not re.fullmatch(r"[\w+]+://[^\s'\"]+", source):
+        raise InputError(f"--from {source} is not a URL such as git+https://HOST/crossdock@COMMIT")
+    if source and re.search(r"https?://[^/]*@", source):
+        raise InputError("--from holds credentials, which would be committed; leave them out")
+    project = survey(root)
+    requirement = f"crossdock @ {source}" if source else own_requirement()
+    texts: dict[str, Callable[[], str]] = {
+        "matrix.yaml": lambda: starter.matrix(project, requirement),
+        "noxfile.py": lambda: starter.noxfile(requirement),
+    }
+    for name, make in texts.items():
+        path = root / name
+        if os.path.lexists(path):
+            yield f"kept {name}, which is there already"
+            if name == "noxfile.py" and b"crossdock" not in path.read_bytes():
+                yield f"  to get the release sessions, add to it:\n{make()}"
+        else:
+            text = make()
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+            yield f"wrote {name}"
+    yield _write_workflow(root)
+    if "file://" in requirement:
+        yield "CI cannot reach this machine's copy of crossdock; --from pins a git or wheel URL."
+    yield "Next: commit them, and run `crossdock release`."
+
+
+def _write_workflow(root: Path) -> str:
+    path = workflow_path(root)
+    name = os.path.relpath(path, root)
+    if os.path.lexists(path):
+        return f"kept {name}, which is there already"
+    try:
+        Workflow.for_matrix(root / "matrix.yaml").write()
+    except InputError as error:
+        return f"did not write {name}: {error}\n  then run `crossdock workflow`"
+    return f"wrote {name}"

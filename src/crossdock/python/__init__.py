@@ -1,0 +1,1 @@
+"""A Python as data; the build's Python posing as it; an interpreter to test in."""

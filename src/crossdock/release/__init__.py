@@ -1,0 +1,1 @@
+"""A whole release: scheduling, reuse, the output folder, merging and verifying."""

@@ -1,0 +1,164 @@
+"""The output folder. A release in it is replaced whole, and never by a lesser one."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from crossdock.manifest import CHECKSUMS, MANIFEST, NOTES, Asset, Manifest, TargetResult
+from crossdock.render.index import write_local_index
+from crossdock.render.notes import render_notes
+from crossdock.render.page import write_page
+from crossdock.render.sbom import sbom_text
+from crossdock.support import files
+from crossdock.support.cache import store
+from crossdock.support.cache.keys import short_digest
+from crossdock.support.errors import InputError
+
+# A run that would make the tag's release worse is written next to it, under this suffix.
+PARTIAL = ".partial"
+_OLD = ".old-"
+
+
+def find_release(
+    out: Path, wanted: Manifest, any_checkout: bool = False
+) -> tuple[Path, Manifest] | None:
+    """The folder that was built from the same inputs as `wanted`.
+
+    With `any_checkout` a clean commit is enough, since Windows changes line ends and modes.
+    """
+    for folder in (out / wanted.tag, out / f"{wanted.tag}{PARTIAL}"):
+        if found := _readable(folder):
+            if any_checkout and wanted.commit and not wanted.dirty:
+                wanted = wanted.model_copy(update={"source_digest": found.source_digest})
+            if found.same_inputs(wanted):
+                return folder, found
+    return None
+
+
+def add_results(
+    out: Path, root: Path, empty: Manifest, results: Mapping[str, tuple[TargetResult, Path]]
+) -> tuple[Path, Manifest]:
+    """Write `results`, each with the folder of its files, plus earlier rows of the same inputs."""
+    with _held(out):
+        rows = dict(results)
+        if earlier := find_release(out, empty):
+            for name, target in earlier[1].targets.items():
+                if name not in rows and target.is_intact_in(earlier[0]):
+                    rows[name] = (target, earlier[0])
+                elif _only_lacks_checks(rows.get(name), target):
+                    rows[name] = (target, rows[name][1])
+        targets = empty.targets | {name: target for name, (target, _) in rows.items()}
+        manifest = empty.model_copy(update={"targets": targets})
+        main, partial = out / empty.tag, out / f"{empty.tag}{PARTIAL}"
+        folder = partial if _would_lose(_readable(main), manifest) else main
+        sources = {name: source for name, (_, source) in rows.items()}
+        manifest = _write(folder, root, manifest, sources)
+        if folder == main and not _has_open_failure(_readable(partial), empty, results):
+            shutil.rmtree(partial, ignore_errors=True)
+        return folder, manifest
+
+
+def write_release(
+    folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, Path]
+) -> Manifest:
+    """Put a release in place of whatever `folder` holds. `sources` has each row's files."""
+    with _held(folder.parent):
+        return _write(folder, root, manifest, sources)
+
+
+@contextmanager
+def _held(out: Path) -> Iterator[None]:
+    with store.locked(store.root() / "locks" / short_digest(out), f"another run writing to {out}"):
+        files.own_folder(out)
+        # A run that was killed between its two renames left the earlier release aside.
+        for old in out.glob(f"{_OLD}*"):
+            with suppress(OSError):
+                old.rename(out / old.name.removeprefix(_OLD))
+            shutil.rmtree(old, ignore_errors=True)
+        yield
+
+
+def _write(folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, Path]) -> Manifest:
+    out = folder.parent
+    if folder.exists() and not (folder / MANIFEST).is_file() and any(folder.iterdir()):
+        raise InputError(f"{folder} holds files but no {MANIFEST}; move it or give another --out")
+    new = files.fresh_folder(out / ".unfinished")
+    try:
+        for name, target in manifest.targets.items():
+            for asset in target.files:
+                files.link_or_copy(sources[name] / asset.name, new / asset.name)
+        sbom = new / f"{manifest.name}-{manifest.tag}.cdx.json"
+        sbom.write_text(sbom_text(manifest), encoding="utf-8")
+        manifest = manifest.model_copy(update={"sbom": Asset.describe(sbom, "sbom")})
+        files.write_atomically(new / CHECKSUMS, manifest.checksums())
+        files.write_atomically(new / NOTES, render_notes(manifest, root))
+        files.write_atomically(new / MANIFEST, manifest.to_json())
+        _swap(new, folder)
+    finally:
+        shutil.rmtree(new, ignore_errors=True)
+    write_local_index(out, _indexed(out, folder))
+    if folder.suffix != PARTIAL:
+        write_page(out, manifest, f"{quote(folder.name)}/")
+    return manifest
+
+
+def _swap(new: Path, folder: Path) -> None:
+    old = folder.with_name(f"{_OLD}{folder.name}")
+    try:
+        with suppress(FileNotFoundError):
+            folder.rename(old)
+        new.rename(folder)
+    finally:
+        if old.exists() and not folder.exists():
+            old.rename(folder)
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def _indexed(out: Path, latest: Path) -> list[tuple[Path, Manifest]]:
+    """Newest first. pip prefers 1.0+local to 1.0, so only the latest run may offer one."""
+    paths = sorted(out.glob(f"[!.]*/{MANIFEST}"), key=lambda p: p.stat().st_mtime_ns, reverse=True)
+    return [
+        (path.parent, manifest)
+        for path in paths
+        if path.parent.suffix != PARTIAL and (manifest := _readable(path.parent))
+        if manifest.tag == latest.name.removesuffix(PARTIAL)
+        or not (manifest.dirty or manifest.tag_kind == "branch")
+    ]
+
+
+def _readable(folder: Path) -> Manifest | None:
+    try:
+        return Manifest.load(folder)
+    except InputError:
+        return None
+
+
+def _only_lacks_checks(new: tuple[TargetResult, Path] | None, earlier: TargetResult) -> bool:
+    """Whether a row was built again to the very bytes that were already run."""
+    if not new or new[0].status != "built" or new[0].checks:
+        return False
+    return [a.sha256 for a in new[0].files] == [a.sha256 for a in earlier.files]
+
+
+def _has_open_failure(
+    partial: Manifest | None, empty: Manifest, results: Mapping[str, tuple[TargetResult, Path]]
+) -> bool:
+    """Whether a check failed there that this run has not made again. It must still block."""
+    if not partial or not partial.same_inputs(empty):
+        return False
+    checked = {name for name, (target, _) in results.items() if target.checks}
+    rows = (target for name, target in partial.targets.items() if name not in checked)
+    return any(not check.passed for target in rows for check in target.checks)
+
+
+def _would_lose(earlier: Manifest | None, new: Manifest) -> bool:
+    if not earlier:
+        return False
+    statuses = {name: target.status for name, target in new.targets.items()}
+    good = {name for name, target in earlier.targets.items() if target.status == "built"}
+    if any(statuses.get(name) in ("failed", "skipped") for name in good):
+        return True
+    was_sound = all(target.status != "failed" for target in earlier.targets.values())
+    return was_sound and "failed" in statuses.values()

@@ -1,0 +1,1 @@
+"""How a target's program is started on a CPU model."""

@@ -1,0 +1,42 @@
+"""The check of an xcframework on a Mac: Apple's linker has to accept every object in it."""
+
+import plistlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from crossdock.manifest import Verified
+from crossdock.platforms import Cpu, Platform
+from crossdock.python.target_root import TargetRoot
+from crossdock.support import process
+from crossdock.support.errors import CrossdockError
+from crossdock.systems.ios.slices import Slice
+
+
+@dataclass(frozen=True)
+class Xcode:
+    root: TargetRoot
+    platform: Platform
+    cpu: Cpu
+    how: Verified = "not-run"  # a link runs nothing
+
+    def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
+        raise CrossdockError("an iOS program cannot be run; Xcode only links the xcframework")
+
+    def versions(self) -> Mapping[str, str]:
+        return {"xcode": process.query(["xcrun", "clang", "--version"]).partition("\n")[0]}
+
+
+def link(top: Path, floor: str, scratch: Path) -> None:
+    """Link each library that Info.plist lists, whole, against the SDK that it names."""
+    bundle = next(top.glob("*.xcframework"))
+    for entry in plistlib.loads((bundle / "Info.plist").read_bytes())["AvailableLibraries"]:
+        library = bundle / entry["LibraryIdentifier"] / entry["LibraryPath"]
+        for arch in entry["SupportedArchitectures"]:
+            part = Slice(arch, is_simulator="SupportedPlatformVariant" in entry)
+            command: process.Command = [
+                *("xcrun", "--sdk", part.sdk, "clang++", "-target", part.triple(floor)),
+                *("-dynamiclib", "-Xlinker", "-force_load", "-Xlinker", library),
+                *("-o", scratch / f"{part.name}.dylib"),
+            ]
+            process.run(command, what=f"linking for {part.name}")

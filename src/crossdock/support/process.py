@@ -1,0 +1,162 @@
+"""The one module that starts processes. Each gets a process group, which never outlives it."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from crossdock.support import activity, process_groups
+from crossdock.support.errors import CommandError, ToolError
+
+Command = Sequence[str | Path]
+
+_KEPT_LINES = 100_000
+_WINDOWS_EXCEPTIONS = 0xC0000000
+_LONGEST_LINE = 4096
+_ERROR_LINE = re.compile(
+    r"\b(error|ERROR):|^CMake Error|^\w*Error\b|^E[: ] |undefined (symbol|reference)"
+    r"|No solution found"
+)
+
+_running: set[Callable[[], None]] = set()
+_stopping = threading.Event()
+
+
+@dataclass(frozen=True)
+class Completed:
+    returncode: int
+    output: str
+    timed_out_after: float | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.returncode == 0 and self.timed_out_after is None
+
+    @property
+    def outcome(self) -> str:
+        if self.timed_out_after is not None:
+            return f"timed out after {self.timed_out_after:g} s"
+        if self.returncode < 0:
+            return f"was killed by signal {-self.returncode} ({signal.strsignal(-self.returncode)})"
+        if self.returncode >= _WINDOWS_EXCEPTIONS:
+            return f"crashed with exception {self.returncode:#x}"
+        return f"exited with status {self.returncode}"
+
+    @property
+    def excerpt(self) -> str:
+        """The few lines most likely to explain a failure: the first error, else the end."""
+        lines = [line.rstrip()[:300] for line in self.output.splitlines() if line.strip()]
+        errors = (n for n, line in enumerate(lines) if _ERROR_LINE.search(line))
+        start = next(errors, max(len(lines) - 6, 0))
+        return "\n".join(lines[start : start + 6])
+
+
+def run(
+    command: Command,
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+    check: bool = True,
+    what: str | None = None,
+) -> Completed:
+    """Run `command`, copying its output to the current log. `what` names it in an error."""
+    if _stopping.is_set():
+        raise KeyboardInterrupt
+    reporter = activity.current()
+    reporter.log(f"$ {shlex.join(map(str, command))}\n")
+    lines: deque[str] = deque(maxlen=_KEPT_LINES)
+
+    def collect(stream: Iterable[str]) -> None:
+        for line in stream:
+            lines.append(line)
+            reporter.log(line)
+
+    with _startable(command):
+        child = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            start_new_session=True,
+        )
+    assert child.stdout
+    end_group = process_groups.hold(child.pid)
+    _running.add(end_group)
+    stream = iter(partial(child.stdout.readline, _LONGEST_LINE), "")
+    reader = threading.Thread(target=collect, args=(stream,), daemon=True)
+    reader.start()
+    timed_out_after = None
+    try:
+        child.wait(0 if _stopping.is_set() else timeout)
+    except subprocess.TimeoutExpired:
+        timed_out_after = timeout
+    finally:
+        _running.discard(end_group)
+        end_group()
+        child.wait()
+    # A daemon that left the group can hold the pipe open for ever.
+    reader.join(5)
+    if not reader.is_alive():
+        child.stdout.close()
+    if _stopping.is_set():
+        raise KeyboardInterrupt
+    result = Completed(child.returncode, activity.redact("".join(lines.copy())), timed_out_after)
+    if check and not result.ok:
+        name = what or Path(command[0]).name
+        raise CommandError(f"{name} {result.outcome}\n{result.excerpt}".rstrip(), result.output)
+    return result
+
+
+def query(command: Command, *, cwd: Path | None = None) -> str:
+    """The standard output of a quick command, kept out of the log."""
+    with _startable(command):
+        done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode:
+        raise CommandError(activity.redact(os.fsdecode(done.stderr).strip()))
+    return os.fsdecode(done.stdout)
+
+
+def attach(command: Command, env: Mapping[str, str]) -> int:
+    """Run a program on the user's terminal, and give its exit status as a shell would."""
+    with _startable(command):
+        status = subprocess.run(command, env=env).returncode
+    return status if status >= 0 else 128 - status
+
+
+@contextmanager
+def all_stopped() -> Iterator[None]:
+    """End every running command and refuse new ones, while worker threads wind down."""
+    _stopping.set()
+    try:
+        for end_group in _running.copy():
+            end_group()
+        yield
+    finally:
+        _stopping.clear()
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def _startable(command: Command) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ToolError(f"cannot start {command[0]}: {error.strerror}") from error

@@ -1,0 +1,46 @@
+"""Whether a library of an xcframework holds what the folder around it says."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+lazy import lief
+
+from crossdock.formats import universal
+from crossdock.formats.binary import Binary
+from crossdock.plan import RowPlan
+from crossdock.systems import macho
+from crossdock.systems.ios.slices import LIBRARIES
+
+_ARCHIVE_MAGIC = b"!<arch>\n"
+_MEMBER_HEADER = 60
+
+
+def findings(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
+
+    if not (slices := LIBRARIES.get(binary.path.parent.name)):
+        yield "is machine code outside the xcframework's libraries"
+        return
+    parts = universal.split(binary.path.read_bytes())
+    for wanted, data in zip(slices, parts, strict=True):
+        system = "IOS_SIMULATOR" if wanted.is_simulator else "IOS"
+        for name, content in _objects(data):
+            parsed = lief.MachO.parse(content)
+            if not parsed or not (part := parsed.at(0)):
+                yield f"holds {name}, which is not a Mach-O object; turn link-time optimisation off"
+            elif (arch := part.header.cpu_type.name.lower()) != wanted.arch:
+                yield f"holds {name}, which is {arch}, the wrong architecture for {wanted.name}"
+            else:
+                found = macho.system_findings(part, system, plan.os_floor)
+                yield from (f"holds {name}, which {finding}" for finding in found)
+
+
+def _objects(library: bytes) -> Iterator[tuple[str, bytes]]:
+    """The members of a BSD archive, which keeps each name in front of the member's content."""
+    offset = len(_ARCHIVE_MAGIC)
+    while header := library[offset : offset + _MEMBER_HEADER]:
+        name_size, size = int(header[:16].removeprefix(b"#1/")), int(header[48:58])
+        member = library[offset + _MEMBER_HEADER : offset + _MEMBER_HEADER + size]
+        name = member[:name_size].rstrip(b"\0").decode(errors="replace")
+        if not name.startswith("__.SYMDEF"):
+            yield name, member[name_size:]
+        offset += _MEMBER_HEADER + size + size % 2

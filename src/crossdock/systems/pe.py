@@ -1,0 +1,40 @@
+"""Whether a Windows binary will find every DLL that it imports."""
+
+import fnmatch
+from collections.abc import Iterator
+from pathlib import Path
+
+from crossdock.formats.binary import Binary
+from crossdock.plan import RowPlan
+
+# On every Windows 10. Visual C++'s and MinGW's own runtimes, and drivers' DLLs, are not.
+_SYSTEM_DLLS = """
+api-ms-win-* advapi32 avrt bcrypt bcryptprimitives cabinet cfgmgr32 combase comctl32 comdlg32
+crypt32 d2d1 d3d11 d3d12 d3d9 d3dcompiler_47 dbghelp dnsapi dsound dwmapi dwrite dxgi gdi32 gdiplus
+glu32 hid imagehlp imm32 iphlpapi kernel32 kernelbase mpr msimg32 msvcrt mswsock ncrypt netapi32
+normaliz ntdll ole32 oleacc oleaut32 opengl32 pdh powrprof propsys psapi rpcrt4 secur32 setupapi
+shcore shell32 shlwapi ucrtbase user32 userenv usp10 uxtheme version winhttp wininet winmm wintrust
+winusb wldap32 ws2_32 wsock32 wtsapi32
+"""
+_SYSTEM = (*(f"{name}.dll" for name in _SYSTEM_DLLS.split()), "winspool.drv")
+# Python brings these, and has loaded them before any module of a wheel.
+_PYTHON = ("python3*.dll", "vcruntime140.dll", "vcruntime140_1.dll")
+
+
+def findings(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
+    machine = plan.platform.machine
+    if (binary.format, binary.machine) != ("PE", machine):
+        found = f"{binary.format} {binary.machine}".strip()
+        yield f"is {found}, the wrong architecture: {plan.platform.name} is PE {machine}"
+        return
+    in_wheel = binary.is_library and any(tree.glob("*.dist-info"))
+    supplied = (*_SYSTEM, *plan.row.external_libraries, *(_PYTHON if in_wheel else ()))
+    beside = {path.name.lower() for path in binary.path.parent.iterdir()}
+    for name in binary.needed:
+        if name.lower() not in beside and not any(
+            fnmatch.fnmatchcase(name.lower(), glob.lower()) for glob in supplied
+        ):
+            yield (
+                f"imports {name}, which is not in its folder and not on every Windows; install it "
+                "there, or list it under 'external-libraries'"
+            )

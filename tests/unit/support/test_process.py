@@ -1,0 +1,38 @@
+import time
+from pathlib import Path
+
+import pytest
+
+from crossdock.support import activity, process
+from crossdock.support.errors import CommandError, ToolError
+
+
+def has_ended(pid):
+    for _ in range(500):
+        try:
+            if Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z"):
+                return True
+        except OSError:
+            return True
+        time.sleep(0.01)
+    return False
+
+
+@pytest.mark.parametrize(("ending", "outcome"), [("wait", "timed out after 2 s"), ("", "status 0")])
+def test_no_child_outlives_its_command(ending, outcome):
+    done = process.run(["sh", "-c", f"sleep 600 & echo $!; {ending}"], timeout=2, check=False)
+    assert outcome in done.outcome
+    assert has_ended(int(done.output))
+
+
+def test_a_failure_quotes_its_first_error_and_hides_credentials(tmp_path):
+    script = "echo fine; echo 'error: https://me:hunter2@example.org/x'; seq 100; exit 3"
+    with activity.reporting(print, tmp_path / "log"), pytest.raises(CommandError) as caught:
+        process.run(["sh", "-c", script])
+    assert str(caught.value).startswith("sh exited with status 3\nerror: https://***@example.org/x")
+    assert "hunter2" not in (tmp_path / "log").read_text()
+
+
+def test_a_missing_program_is_named():
+    with pytest.raises(ToolError, match="cannot start no-such-program"):
+        process.run(["no-such-program"])
