@@ -55,6 +55,27 @@ def test_names_and_metadata(file):
         model["nrom"]
 
 
+def test_metadata_of_every_type_is_what_the_gguf_package_reads(tmp_path):
+    writer = gguf.GGUFWriter(file := tmp_path / "types.gguf", "llama")
+    for bits in 8, 16, 32, 64:
+        getattr(writer, f"add_uint{bits}")(f"u{bits}", 2**bits - 2)
+        getattr(writer, f"add_int{bits}")(f"i{bits}", -2)
+    writer.add_float32("f32", 0.1)
+    writer.add_float64("f64", 0.1)
+    writer.add_bool("flag", True)
+    writer.add_array("numbers", [1.5, 2.5])
+    writer.add_array("words", [f"word {n}" for n in range(10000)])
+    writer.add_custom_alignment(256)
+    writer.add_tensor("w", normal(2, 8))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    model, fields = edgequant.load(file), gguf.GGUFReader(file).fields
+    assert dict(model.metadata) == {key: field.contents() for key, field in fields.items()}
+    assert np.array_equal(model["w"].dequantize(), normal(2, 8))
+
+
 def test_an_unsupported_format_fails_only_when_it_is_read(file):
     model = edgequant.load(file)
     assert "exotic" in model
