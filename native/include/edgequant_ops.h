@@ -147,7 +147,8 @@ typedef struct eq_list eq_list;
 EQ_API eq_status eq_list_create(const eq_op *ops, size_t count, eq_list **list, eq_error *error);
 /* Accepts NULL. */
 EQ_API void eq_list_free(eq_list *list);
-/* Checks every index first, so a bad one leaves all arrays as they were. */
+/* Checks every index first, so a bad one leaves all arrays as they were. While one thread runs a
+ * list, another gets EQ_ERROR_ARGUMENT. */
 EQ_API eq_status eq_list_run(eq_list *list, int threads, eq_error *error);
 /* The operators that are left after fusion; NULL past the last. */
 EQ_API const eq_op *eq_list_op(const eq_list *list, size_t index);

@@ -27,5 +27,6 @@ def test_concurrent_callers_are_clean_under_tsan():
     assert "data race" in building.run(program, "share-output", code=66).stderr
 
 
-def test_operators_are_clean_under_tsan():
-    assert building.run(building.program("operators", "thread")).stdout == "passed\n"
+@pytest.mark.parametrize("name", ["operators", "shared_list"])
+def test_operators_are_clean_under_tsan(name):
+    assert building.run(building.program(name, "thread")).stdout == "passed\n"

@@ -4,6 +4,7 @@
 
 struct eq_list {
     size_t count, indexed_count;
+    atomic_bool running;
     eq_ran_on *ran_on;
     /* The operators whose indices need checking: where they are, and were before fusion. */
     struct indexed {
@@ -31,6 +32,7 @@ eq_status eq_list_create(const eq_op *ops, size_t count, eq_list **result, eq_er
     eq_list *list = eq_os_allocate(sizeof *list + count * entry);
     if (!list) return eq_fail(error, EQ_ERROR_MEMORY, "no memory for %zu operators", count);
     list->count = list->indexed_count = 0;
+    atomic_init(&list->running, false);
     list->ran_on = (eq_ran_on *)(list->ops + count);
     list->indexed = (struct indexed *)(list->ran_on + count);
     for (size_t i = 0; i < count; i++) {
@@ -48,12 +50,21 @@ void eq_list_free(eq_list *list) {
     eq_os_free(list);
 }
 
-eq_status eq_list_run_on(const eq_executor *executor, eq_list *list, eq_error *error) {
+static eq_status check_and_execute(const eq_executor *executor, eq_list *list, eq_error *error) {
     for (size_t i = 0; i < list->indexed_count; i++) {
         const eq_op *op = &list->ops[list->indexed[i].now];
         EQ_TRY(eq_blame(op, (int64_t)list->indexed[i].given, eq_check_indices(op, error), error));
     }
     return eq_execute(executor, list->ops, list->count, list->ran_on, error);
+}
+
+eq_status eq_list_run_on(const eq_executor *executor, eq_list *list, eq_error *error) {
+    /* Two runs would overwrite each other's intermediate results. */
+    if (atomic_exchange_explicit(&list->running, true, memory_order_acquire))
+        return eq_fail(error, EQ_ERROR_ARGUMENT, "the list is running on another thread");
+    const eq_status status = check_and_execute(executor, list, error);
+    atomic_store_explicit(&list->running, false, memory_order_release);
+    return status;
 }
 
 eq_status eq_list_run(eq_list *list, int threads, eq_error *error) {
