@@ -4,6 +4,7 @@ import contextvars
 import copy
 import gc
 import pickle
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import building
@@ -89,21 +90,23 @@ def test_delta_net_writes_its_state_straight_into_the_cache(slots, path):
 
 
 def test_dropped_results_lend_their_memory_and_held_ones_keep_it():
-    def layers(x, places):
+    def layers(x):
         held = []
         for layer in range(100):
             x = ops.add(x, ops.matmul(ops.rms_norm(x), W))
-            places.add(x.ctypes.data)
             held += [x[1].T] if layer % 40 == 19 else []
         return held
 
-    places = set()
+    x = floats(1000, 64)
+    tracemalloc.start()
     with ops.record() as operators:
-        held = layers(floats(3, 64), places)
+        held = layers(x)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
     gc.collect()
     operators.run()
-    assert_array_equal(held, layers(floats(3, 64), set()))
-    assert len(places) < 10
+    assert_array_equal(held, layers(x))
+    assert peak < 15 * x.nbytes
     assert names(operators) == ["rms_norm", "matmul"] * 100
 
 

@@ -1,7 +1,7 @@
 """NumPy arrays as the C library wants them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import addressof, c_char
 from typing import Any
 
@@ -32,9 +32,29 @@ def empty_floats(shape: tuple[int, ...]) -> Floats:
     return np.ndarray(shape, FLOAT32, memory, -address(memory) % _HUGE_PAGE)
 
 
+def as_array(name: str, values: ArrayLike) -> NDArray[Any]:
+    """Like np.asarray, which would drop a masked array's mask and use what it hides."""
+    if type(values) is np.ndarray:
+        return values
+    array = np.asarray(values)
+    refuse_masked(name, values, array.ndim)
+    return array
+
+
+def refuse_masked(name: str, values: object, depth: int = 0) -> None:
+    """Raise for a masked array, or for one within `depth` levels of sequences."""
+    if isinstance(values, np.ndarray):
+        if type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray):
+            raise TypeError(f"{name} is a masked array; say what its gaps hold with .filled(value)")
+    elif depth and isinstance(values, Sequence) and not isinstance(values, memoryview):
+        for item in values:
+            if type(item) not in (float, int):
+                refuse_masked(name, item, depth - 1)
+
+
 def as_floats(name: str, values: ArrayLike) -> Floats:
     """Real numbers as an aligned, C-contiguous float32 array, copied only if need be."""
-    array = np.asarray(values)
+    array = values if type(values) is np.ndarray else as_array(name, values)
     if array.dtype == FLOAT32 and (flags := array.flags).c_contiguous and flags.aligned:
         return array
     if array.dtype.kind not in "fiub":

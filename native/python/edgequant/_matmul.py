@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from . import ops
 from ._arrays import FLOAT32, Floats, address, as_floats
+from ._context import current
 from ._library import ErrorBuffer, exception_for, library, thread_count
 from ._tensor import Tensor
-from .ops._recording import current
 
 # No argtypes: checking them would take longer than the call.
 _matmul = library["eq_matmul"]

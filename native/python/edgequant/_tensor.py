@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import Floats, address, as_floats, empty_floats
+from ._arrays import Floats, address, as_floats, empty_floats, refuse_masked
+from ._context import active_recording
 from ._library import declare, declare_checked, thread_count
 from ._runtime import TYPE_NUMBERS, format_name
 
@@ -96,6 +97,8 @@ def quantize(array: ArrayLike, format: str, *, threads: int | None = None) -> Te
     """Quantize a matrix, whose rows must be whole blocks of the format."""
     name, values = format_name(format), as_floats("array", array)
     rows, cols = _matrix_shape(values.shape)
+    if (recording := active_recording()) is not None:
+        recording.guard.refuse_marked(values)
     data = _empty_blocks(name, rows, cols)
     count = thread_count(threads)
     _quantize(TYPE_NUMBERS[name], address(values), rows, cols, address(data), data.size, count)
@@ -126,6 +129,7 @@ def _refuse_reversed(data: NDArray[np.uint8], format: str, rows: int, cols: int)
 
 
 def _as_bytes(blocks: Blocks) -> NDArray[np.uint8]:
+    refuse_masked("blocks", blocks)
     data = (
         np.asarray(memoryview(blocks))
         if isinstance(blocks, bytes | bytearray | memoryview)

@@ -7,12 +7,14 @@ array, and `threads` limits the threads of a direct call.
 from ._elementwise import FUNCTIONS, add, div, glu, mul, scale, sub, unary
 from ._list import OperatorList, Step, record
 from ._moving import add_id, concat, copy, get_rows, set_rows
+from ._result import Result
 from ._rows import l2_norm, layer_norm, matmul, rms_norm, rope, softmax
 from ._sequences import attention, delta_net, ssm_conv
 
 __all__ = [
     "FUNCTIONS",
     "OperatorList",
+    "Result",
     "Step",
     "add",
     "add_id",

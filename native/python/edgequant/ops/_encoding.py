@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arrays import address
+from .._arrays import address, as_array
+from .._context import active_recording
 from .._library import declare
 from .._tensor import Tensor
 
@@ -22,14 +23,14 @@ KINDS = {name.decode(): kind for kind, name in enumerate(takewhile(bool, map(_op
 # By eq_view_type.
 _TYPES = {np.dtype(name): n for name, n in {"f4": 1, "f2": 2, "f8": 4, "i4": 5, "i8": 6}.items()}
 _WEIGHTS = 7
-_DIMS, _OUTPUTS, _INPUTS = 4, 2, 6
+_DIMS, OUTPUTS, _INPUTS = 4, 2, 6
 
 _HEAD = struct.Struct("I44s")  # the kind and its parameters
 _POINTER = struct.Struct(f"P{8 - struct.calcsize('P')}x")
 _LAYOUT = struct.Struct("=II4q4q")  # the rest of an eq_view
 _VIEW_SIZE = _POINTER.size + _LAYOUT.size
 _ABSENT = bytes(_VIEW_SIZE)
-RECORD_SIZE = _HEAD.size + (_OUTPUTS + _INPUTS) * _VIEW_SIZE
+RECORD_SIZE = _HEAD.size + (OUTPUTS + _INPUTS) * _VIEW_SIZE
 
 
 def encode(name: str, params: bytes, operands: tuple[Operand, ...]) -> bytes:
@@ -61,6 +62,9 @@ def _layout(dtype: np.dtype[Any], shape: tuple[int, ...], strides: tuple[int, ..
 
 def parameters(layout: str, **values: object) -> bytes:
     """A member of `eq_op_params`, with a letter of `layout` for each value."""
+    for name, value in values.items():
+        if type(value) not in (float, int) or value != value:
+            _check_number(name, value)
     try:
         return struct.pack(layout, *values.values())
     except (struct.error, OverflowError):
@@ -72,9 +76,29 @@ def parameters(layout: str, **values: object) -> bytes:
         raise ValueError(f"{name} must be {wanted}, not {value!r}") from None
 
 
-def mark_temporary(records: bytearray, index: int, output: int) -> None:
-    view = index * RECORD_SIZE + _HEAD.size + output * _VIEW_SIZE
+def _check_number(name: str, value: Any) -> None:
+    """Refuse what `struct` would take for another number than it is."""
+    number = as_array(name, value)
+    if number.dtype.kind == "c":
+        raise TypeError(f"{name} must be a real number, not {value!r}")
+    if (recording := active_recording()) is not None:
+        if hasattr(value, "__array__") and not isinstance(value, np.generic):
+            raise TypeError(f"{name} is read only once; to be recorded, it must be a number")
+        recording.guard.refuse_marked(number)
+
+
+def view_offset(index: int, slot: int) -> int:
+    """Where an operand lies among a list's records."""
+    return index * RECORD_SIZE + _HEAD.size + slot * _VIEW_SIZE
+
+
+def mark_temporary(records: bytearray, view: int) -> None:
     struct.pack_into("I", records, view + _POINTER.size + struct.calcsize("I"), True)
+
+
+def move_view(records: bytearray, view: int, distance: int) -> None:
+    (start,) = _POINTER.unpack(records[view : view + _POINTER.size])
+    records[view : view + _POINTER.size] = _POINTER.pack(start + distance)
 
 
 def decode(record: bytes) -> tuple[str, int | None]:

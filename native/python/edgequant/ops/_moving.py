@@ -15,6 +15,7 @@ from ._calls import (
     indices,
     need_dimensions,
     output,
+    returned,
     submit,
     writable,
 )
@@ -35,10 +36,11 @@ def copy(
     source = copyable("x", x)
     if out is None:
         out = output("out", None, source.shape, FLOAT32 if dtype is None else np.dtype(dtype))
-    if writable("out", out).dtype != (out.dtype if dtype is None else dtype):
+    out = writable("out", out)
+    if out.dtype != (out.dtype if dtype is None else dtype):
         raise TypeError(f"out is {out.dtype}, but dtype is {np.dtype(dtype)}")
     submit("copy", b"", (_flat(out), None, _flat(source)), threads)
-    return out
+    return returned(out)
 
 
 def _flat(array: Array) -> Array:
@@ -65,7 +67,7 @@ def concat(
     out = output("out", out, tuple(sizes), first.dtype if first.dtype == second.dtype else FLOAT32)
     params = parameters("I", dimension=(-1 - axis) % first.ndim)
     submit("concat", params, (out, None, first, second), threads)
-    return out
+    return returned(out)
 
 
 def get_rows(
@@ -88,8 +90,10 @@ def get_rows(
 
 def set_rows(table: Array, ids: ArrayLike, x: ArrayLike, *, threads: int | None = None) -> None:
     """`table[..., ids, :] = x`, for a table of float32 or float16, such as a cache of keys."""
-    need_dimensions("table", writable("table", table), 2, "(..., rows, columns)")
-    submit("set_rows", b"", (table, None, floats("x", x), indices("ids", ids)), threads)
+    table = writable("table", table)
+    need_dimensions("table", table, 2, "(..., rows, columns)")
+    values, rows = floats("x", x), indices("ids", ids)
+    submit("set_rows", b"", (table, None, values, rows), threads, rows)
 
 
 def add_id(

@@ -16,6 +16,7 @@ from ._calls import (
     need_dimensions,
     optional_floats,
     output,
+    returned,
     submit,
 )
 from ._encoding import Array, parameters
@@ -163,4 +164,4 @@ def matmul(
     if not _is_matrix(out):
         raise ValueError("out must be C-contiguous, or a matrix whose rows ascend")
     submit("matmul", b"", (_matrix(out), None, *inputs), threads)
-    return out
+    return returned(out)

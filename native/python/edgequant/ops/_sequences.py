@@ -16,6 +16,7 @@ from ._calls import (
     need_dimensions,
     optional_floats,
     output,
+    returned,
     submit,
 )
 from ._encoding import parameters
@@ -105,4 +106,4 @@ def delta_net(
     outputs = out, states.reshape(slots or 1, *flat)
     inputs = queries, keys, values, gates, rates, initial.reshape(flat)
     submit("delta_net", b"", (*outputs, *inputs), threads)
-    return out, states
+    return returned(out), returned(states)
