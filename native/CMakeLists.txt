@@ -39,23 +39,28 @@ else()
 endif()
 
 add_library(edgequant ${EQ_LINKAGE}
-  src/core/cpu.c
+  src/api/matmul.c
+  src/api/tensor.c
+  src/backend/registry.c
+  src/backend/select.c
   src/core/error.c
   src/core/fit.c
   src/core/matmul.c
   src/core/pack.c
-  src/core/path.c
   src/core/pool.c
   src/core/quantize.c
   src/core/shape.c
   src/core/tensor.c
   src/core/version.c
+  src/os/cpu.c
   src/reference/reference.c
   src/tools/bench.c
+  src/tools/check_op_case.c
   src/tools/compare.c
   src/tools/info.c
   src/tools/known_answers.c
   src/tools/main.c
+  src/tools/op_cases.c
   src/tools/sample.c
   src/tools/selftest.c)
 add_library(edgequant::edgequant ALIAS edgequant)

@@ -8,8 +8,8 @@ if(NOT HEXAGON_TOOLCHAIN_FILE AND NOT EDGEQUANT_HEXAGON)
   return()
 endif()
 
-foreach(part access batch buffer fastrpc info mapping plan plan_attention plan_copy plan_matmul
-    plan_recurrent plan_rows session settings staging tiles weights)
+foreach(part access backend batch buffer fastrpc info mapping plan plan_attention plan_copy
+    plan_matmul plan_recurrent plan_rows session settings staging tiles weights)
   target_sources(edgequant PRIVATE src/hexagon/host/${part}.c)
   # Drafts name the first fields by position, and leave most of the rest out.
   set_source_files_properties(src/hexagon/host/${part}.c PROPERTIES

@@ -1,8 +1,6 @@
 # The operators.
 target_sources(edgequant PRIVATE
-  src/ops/cases.c
   src/ops/check.c
-  src/ops/check_case.c
   src/ops/check_shapes.c
   src/ops/check_values.c
   src/ops/dispatch.c
@@ -21,13 +19,13 @@ endif()
 function(edgequant_operators path source)
   if(EQ_HAVE_${path})
     set(flags ${EQ_FLAGS_${path}} -ffp-contract=fast -fno-math-errno ${ARGN})
-    target_sources(edgequant PRIVATE src/ops/vector/${source})
-    set_source_files_properties(src/ops/vector/${source} PROPERTIES COMPILE_OPTIONS "${flags}")
+    target_sources(edgequant PRIVATE ${source})
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${flags}")
   endif()
 endfunction()
 
-edgequant_operators(AVX2 avx2.c)
-edgequant_operators(AVX512_VNNI avx512.c)
-edgequant_operators(NEON neon.c)
-edgequant_operators(RVV rvv.c)
-edgequant_operators(RVV rvv256.c -march=rv64gcv_zvl256b)
+edgequant_operators(AVX2 src/x86/ops_avx2.c)
+edgequant_operators(AVX512_VNNI src/x86/ops_avx512.c)
+edgequant_operators(NEON src/arm/ops_neon.c)
+edgequant_operators(RVV src/riscv/ops_rvv128.c)
+edgequant_operators(RVV src/riscv/ops_rvv256.c -march=rv64gcv_zvl256b)

@@ -1,5 +1,7 @@
 /* Armv8.0 has no dot product: smlal gathers 16-bit products for as long as they cannot overflow. */
 #include "arm/neon.h"
+#include "arm/backends.h"
+#include "os/cpu.h"
 
 enum { TILES = 2, ROWS = 1 };
 #include "simd/kernels.h"
@@ -32,4 +34,11 @@ EQ_INLINE void dot_group(const eq_format *f, const tile *tiles, const eq_activat
     }
 }
 
-EQ_DEFINE_PATH(eq_path_neon, "neon", EQ_CPU_NEON, quantize_activations);
+EQ_DEFINE_KERNELS(eq_kernels_neon, quantize_activations, NULL);
+
+const eq_backend eq_backend_neon = {
+    .name = "neon",
+    .needs = EQ_CPU_NEON,
+    .kernels = &eq_kernels_neon,
+    .run_operator = eq_run_neon,
+};

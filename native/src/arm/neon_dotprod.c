@@ -1,4 +1,6 @@
+#include "arm/backends.h"
 #include "arm/neon.h"
+#include "os/cpu.h"
 
 enum { TILES = 2, ROWS = 2 };
 /* A second row pays only where it spills no register and needs no pointer of its own. */
@@ -9,5 +11,11 @@ enum { TILES = 2, ROWS = 2 };
 
 #include "arm/sdot.h"
 
-EQ_DEFINE_PATH(eq_path_neon_dotprod, "neon-dotprod", EQ_CPU_NEON | EQ_CPU_DOTPROD,
-               quantize_activations);
+EQ_DEFINE_KERNELS(eq_kernels_neon_dotprod, quantize_activations, NULL);
+
+const eq_backend eq_backend_neon_dotprod = {
+    .name = "neon-dotprod",
+    .needs = EQ_CPU_NEON | EQ_CPU_DOTPROD,
+    .kernels = &eq_kernels_neon_dotprod,
+    .run_operator = eq_run_neon,
+};

@@ -5,7 +5,9 @@
 #error "compile this file with +i8mm"
 #endif
 
+#include "arm/backends.h"
 #include "arm/neon.h"
+#include "os/cpu.h"
 
 enum { TILES = 2, ROWS = 1 };
 #include "simd/kernels.h"
@@ -121,11 +123,11 @@ EQ_INLINE void multiply_quantized(const eq_format *f, const eq_product *p) {
     if (rows % 2) multiply_one_row(f, p, rows - 1, rows);
 }
 
-EQ_EACH_FORMAT(EQ_DEFINE_KERNELS)
-const eq_path eq_path_neon_i8mm = {
+EQ_DEFINE_KERNELS(eq_kernels_neon_i8mm, quantize_activations, pair_activations);
+
+const eq_backend eq_backend_neon_i8mm = {
     .name = "neon-i8mm",
     .needs = EQ_CPU_NEON | EQ_CPU_DOTPROD | EQ_CPU_I8MM,
-    .quantize_activations = quantize_activations,
-    .pair_activations = pair_activations,
-    .kernels = {EQ_EACH_FORMAT(EQ_LIST_KERNELS)},
+    .kernels = &eq_kernels_neon_i8mm,
+    .run_operator = eq_run_neon,
 };

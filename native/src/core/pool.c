@@ -5,8 +5,8 @@
 
 #include <stdatomic.h>
 
-#include "core/cpu.h"
 #include "core/error.h"
+#include "os/cpu.h"
 #include "os/os.h"
 
 /* An idle worker stays awake this long: enough to bridge the gaps between a model's operators. */

@@ -1,10 +1,9 @@
+#include "core/tensor.h"
+
 #include "core/error.h"
 #include "core/pack.h"
-#include "core/path.h"
 #include "core/pool.h"
 #include "core/shape.h"
-#include "hexagon/hexagon.h"
-#include "os/os.h"
 
 enum { WEIGHTS_PER_THREAD = 1 << 15 };
 
@@ -37,45 +36,23 @@ static void pack_task(void *context, size_t panel, int worker) {
     eq_pack_panel(job->w, panel, job->blocks);
 }
 
-eq_status eq_tensor_create(eq_type type, const void *blocks, size_t size, size_t rows, size_t cols,
-                           int threads, eq_tensor **tensor, eq_error *error) {
-    EQ_TRY(eq_check_pointer("tensor", tensor, 1, 1, error));
-    *tensor = NULL;
-    EQ_TRY(eq_check_blocks(type, blocks, size, rows, cols, error));
-    EQ_TRY(eq_resolve_threads(&threads, error));
-
+eq_tensor eq_tensor_layout(eq_type type, size_t rows, size_t cols) {
     const eq_format *f = eq_format_of(type);
     eq_tensor layout = {.type = type, .rows = rows, .cols = cols};
     layout.data_stride = data_bytes(f, cols);
     layout.header_stride = header_bytes(f, cols);
-    const size_t panels = filled_panels(&layout);
-    layout.memory = panels * (layout.data_stride + layout.header_stride);
-
-    const size_t front = eq_ceil_div(sizeof layout, 2 * EQ_CACHE_LINE) * 2 * EQ_CACHE_LINE;
-    void *shared = NULL;
-#ifdef EQ_HAVE_HEXAGON
-    if (!eq_is_float(f)) EQ_TRY(eq_hexagon_allocate(front + layout.memory, &shared, error));
-#endif
-    eq_tensor *w = shared ? shared : eq_os_allocate(front + layout.memory);
-    if (!w)
-        return eq_fail(error, EQ_ERROR_MEMORY, "no memory for a tensor of %zu bytes",
-                       layout.memory);
-    *w = layout;
-    w->data = (uint8_t *)w + front;
-    w->headers = w->data + panels * w->data_stride;
-    eq_parallel(threads_for(threads, rows, cols), panels, pack_task, &(pack_job){w, blocks});
-#ifdef EQ_HAVE_HEXAGON
-    if (shared) eq_hexagon_written(shared, front + layout.memory);
-#endif
-    *tensor = w;
-    return EQ_OK;
+    layout.memory = filled_panels(&layout) * (layout.data_stride + layout.header_stride);
+    return layout;
 }
 
-void eq_tensor_free(eq_tensor *tensor) {
-#ifdef EQ_HAVE_HEXAGON
-    if (eq_hexagon_free(tensor)) return;
-#endif
-    eq_os_free(tensor);
+eq_tensor *eq_tensor_fill(void *memory, const eq_tensor *layout, const void *blocks, int threads) {
+    const size_t panels = filled_panels(layout);
+    eq_tensor *w = memory;
+    *w = *layout;
+    w->data = (uint8_t *)w + EQ_TENSOR_RECORD;
+    w->headers = w->data + panels * w->data_stride;
+    eq_parallel(threads_for(threads, w->rows, w->cols), panels, pack_task, &(pack_job){w, blocks});
+    return w;
 }
 
 eq_type eq_tensor_type(const eq_tensor *tensor) {
@@ -116,7 +93,7 @@ eq_status eq_tensor_blocks(const eq_tensor *w, void *blocks, size_t size, int th
 }
 
 typedef struct {
-    const eq_path *path;
+    const eq_kernels *kernels;
     const eq_tensor *w;
     size_t first_row, rows;
     float *values;
@@ -141,23 +118,14 @@ static void dequantize_task(void *context, size_t index, int worker) {
     for (size_t col = 0; col < cols; col += STRETCH) {
         const eq_tensor stretch = some_columns(job->w, col, STRETCH);
         for (size_t row = index * EQ_PANEL; row < end; row++)
-            eq_dequantize_row(job->path, &stretch, job->first_row + row,
+            eq_dequantize_row(job->kernels, &stretch, job->first_row + row,
                               job->values + row * cols + col);
     }
 }
 
-eq_status eq_dequantize(const eq_tensor *w, size_t first_row, size_t rows, float *values,
-                        int threads, eq_error *error) {
-    dequantize_job job = {NULL, w, first_row, rows, values};
-    EQ_TRY(eq_check_pointer("tensor", w, 1, 1, error));
-    if (first_row > w->rows || rows > w->rows - first_row)
-        return eq_fail(error, EQ_ERROR_INDEX, "%zu rows from row %zu do not fit in %zu rows", rows,
-                       first_row, w->rows);
-    EQ_TRY(eq_check_pointer("values", values, rows * w->cols, sizeof(float), error));
-    EQ_TRY(eq_resolve_threads(&threads, error));
-    EQ_TRY(eq_active_path(&job.path, error));
+void eq_dequantize_with(const eq_kernels *kernels, const eq_tensor *w, size_t first_row,
+                        size_t rows, float *values, int threads) {
     if (w->cols)
         eq_parallel(threads_for(threads, rows, w->cols), eq_ceil_div(rows, EQ_PANEL),
-                    dequantize_task, &job);
-    return EQ_OK;
+                    dequantize_task, &(dequantize_job){kernels, w, first_row, rows, values});
 }

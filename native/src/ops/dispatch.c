@@ -1,30 +1,11 @@
 #include "ops/dispatch.h"
 
-#include "core/cpu.h"
 #include "core/pool.h"
 #include "ops/reference.h"
 #include "ops/run.h"
 
 /* Below these costs, handing work to another thread loses more than it saves. */
 enum { COST_PER_THREAD = 1 << 15, COST_PER_TASK = 1 << 14, TASKS_PER_THREAD = 16 };
-
-/* NULL for the reference. */
-static const eq_op_kernels *kernels_of(const eq_path *path) {
-#ifdef EQ_HAVE_AVX512_VNNI
-    if (path->needs & EQ_CPU_AVX512_VNNI) return &eq_ops_avx512;
-#endif
-#ifdef EQ_HAVE_AVX2
-    if (path->needs & EQ_CPU_AVX2) return &eq_ops_avx2;
-#endif
-#ifdef EQ_HAVE_NEON
-    if (path->needs & EQ_CPU_NEON) return &eq_ops_neon;
-#endif
-#ifdef EQ_HAVE_RVV
-    if (path->needs & EQ_CPU_RVV) return eq_cpu_vlen() >= 256 ? &eq_ops_rvv256 : &eq_ops_rvv;
-#endif
-    (void)path;
-    return NULL;
-}
 
 static size_t total_cost(int64_t units, int64_t cost) {
     size_t total;
@@ -91,12 +72,11 @@ static eq_status matmul(const eq_call *call) {
         .addend = addend->type ? addend->data : NULL,
         .addend_stride = float_stride(addend),
     };
-    return eq_matmul_on(call->path, call->op->in[1].weights, &args, call->threads, call->error);
+    return eq_matmul_on(call->backend, call->op->in[1].weights, &args, call->threads, call->error);
 }
 
-eq_status eq_run_on_cpu(const eq_path *path, const eq_op *op, int threads, eq_error *error) {
-    const eq_call call = {op, path, threads, error};
+eq_status eq_run_on_cpu(const eq_backend *backend, const eq_op *op, int threads, eq_error *error) {
+    const eq_call call = {op, backend, threads, error};
     if (op->kind == EQ_OP_MATMUL) return matmul(&call);
-    const eq_op_kernels *kernels = kernels_of(path);
-    return kernels ? kernels->by_kind[op->kind](&call) : eq_run_reference(&call);
+    return backend->run_operator(&call);
 }

@@ -1,23 +1,9 @@
-/* The fast operator kernels of one instruction set, and how they share work among threads. */
+/* How operator kernels share work among threads. */
 #ifndef EQ_DISPATCH_H
 #define EQ_DISPATCH_H
 
-#include "core/path.h"
+#include "backend/backend.h"
 #include "ops/view.h"
-
-/* One operator, which is checked and not empty. */
-typedef struct {
-    const eq_op *op;
-    const eq_path *path;
-    int threads;
-    eq_error *error;
-} eq_call;
-
-typedef struct {
-    eq_status (*by_kind[EQ_OP_KINDS])(const eq_call *call); /* all but matmul */
-} eq_op_kernels;
-
-extern const eq_op_kernels eq_ops_avx2, eq_ops_avx512, eq_ops_neon, eq_ops_rvv, eq_ops_rvv256;
 
 /* `worker` is below eq_workers. */
 typedef void eq_range(const void *context, int64_t first, int64_t end, int worker);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/path.h"
+#include "backend/backend.h"
 #include "ops/formulas.h"
 
 static float item(const eq_view *v, const void *row, int64_t index) {
@@ -223,7 +223,7 @@ static void get_rows(const eq_op *op, eq_place at, float *y) {
     at.i1 = eq_read_index(&op->in[1], at.i1, at.i2, at.i3);
     if (!eq_in_range(at.i1, table->size[1])) return;
     if (table->type == EQ_VIEW_WEIGHTS)
-        eq_dequantize_row(&eq_path_reference, table->weights, (size_t)at.i1, y);
+        eq_dequantize_row(eq_backend_reference.kernels, table->weights, (size_t)at.i1, y);
     else
         for (int64_t i = 0; i < table->size[0]; i++)
             y[i] = item(table, eq_repeated_row(table, at), i);

@@ -1,21 +1,11 @@
 #include "ops/run.h"
 
 #include "core/pool.h"
-#include "hexagon/hexagon.h"
 #include "ops/signature.h"
-
-const eq_accelerator *eq_accelerator_for(const eq_path *path) {
-#ifdef EQ_HAVE_HEXAGON
-    if (path == &eq_path_hexagon) return &eq_hexagon_accelerator;
-#endif
-    (void)path;
-    return NULL;
-}
 
 eq_status eq_default_executor(int threads, eq_executor *executor, eq_error *error) {
     EQ_TRY(eq_resolve_threads(&threads, error));
-    EQ_TRY(eq_active_path(&executor->path, error));
-    executor->accelerator = eq_accelerator_for(executor->path);
+    EQ_TRY(eq_active_backend(&executor->backend, error));
     executor->threads = threads;
     return EQ_OK;
 }
@@ -29,11 +19,12 @@ static bool is_empty(const eq_op *op) {
 
 eq_status eq_execute(const eq_executor *executor, const eq_op *ops, size_t count, eq_ran_on *ran_on,
                      eq_error *error) {
-    const eq_accelerator *accelerator = executor->accelerator;
-    const eq_path *cpu = accelerator ? accelerator->cpu : executor->path;
+    const eq_backend *backend = executor->backend;
+    const eq_backend *cpu = backend->offload_operators ? backend->fallback : backend;
     for (size_t at = 0; at < count;) {
-        for (size_t done = accelerator ? accelerator->run(ops + at, count - at) : 0; done; done--)
-            atomic_store_explicit(&ran_on[at++], accelerator->name, memory_order_relaxed);
+        if (cpu != backend)
+            for (size_t done = backend->offload_operators(ops + at, count - at); done; done--)
+                atomic_store_explicit(&ran_on[at++], backend->name, memory_order_relaxed);
         if (at == count) break;
         if (!is_empty(&ops[at])) EQ_TRY(eq_run_on_cpu(cpu, &ops[at], executor->threads, error));
         atomic_store_explicit(&ran_on[at++], cpu->name, memory_order_relaxed);

@@ -4,27 +4,15 @@
 
 #include <stdatomic.h>
 
-#include "core/path.h"
+#include "backend/backend.h"
 #include "ops/view.h"
 
 typedef struct {
-    const char *name;
-    const eq_path *cpu; /* runs the rest */
-    /* Runs checked operators in order, up to the first that it cannot take, and returns how many,
-     * with their results in memory. May be called from several threads at once. */
-    size_t (*run)(const eq_op *ops, size_t count);
-} eq_accelerator;
-
-/* The accelerator that goes with a path, or NULL. */
-const eq_accelerator *eq_accelerator_for(const eq_path *path);
-
-typedef struct {
-    const eq_path *path;
-    const eq_accelerator *accelerator; /* or NULL */
-    int threads;                       /* 1 or more */
+    const eq_backend *backend;
+    int threads; /* 1 or more */
 } eq_executor;
 
-/* For the active path, and a public `threads` argument. */
+/* For the back end in use, and a public `threads` argument. */
 eq_status eq_default_executor(int threads, eq_executor *executor, eq_error *error);
 
 typedef _Atomic(const char *) eq_ran_on;
@@ -32,7 +20,7 @@ typedef _Atomic(const char *) eq_ran_on;
 /* `ran_on` has an entry for each operator, which gets the name of what ran it. */
 eq_status eq_execute(const eq_executor *executor, const eq_op *ops, size_t count, eq_ran_on *ran_on,
                      eq_error *error);
-eq_status eq_run_on_cpu(const eq_path *path, const eq_op *op, int threads, eq_error *error);
+eq_status eq_run_on_cpu(const eq_backend *backend, const eq_op *op, int threads, eq_error *error);
 eq_status eq_list_run_on(const eq_executor *executor, eq_list *list, eq_error *error);
 
 /* Makes `first` also do the work of `second`, if it can. Both have passed their checks. */

@@ -1,7 +1,7 @@
 /* macOS and iOS. */
 #include <sys/sysctl.h>
 
-#include "core/cpu.h"
+#include "os/cpu.h"
 #include "os/os.h"
 
 /* 0 where the system is too old to know the name. */

@@ -2,8 +2,8 @@
 #include <sched.h>
 #include <sys/auxv.h>
 
-#include "core/cpu.h"
 #include "os/cgroup.h"
+#include "os/cpu.h"
 #include "os/os.h"
 
 int eq_os_cpu_count(void) {

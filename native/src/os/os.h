@@ -11,6 +11,14 @@
 void *eq_os_allocate(size_t size);
 void eq_os_free(void *memory);
 
+/* Memory that eq_os_allocate tries before malloc. */
+typedef struct {
+    void *(*allocate)(size_t size); /* NULL leaves the block to malloc */
+    bool (*free)(void *memory);     /* false for memory from elsewhere */
+} eq_os_pool;
+/* For a constructor to call, before any allocation. Not on Windows. */
+void eq_os_use_pool(eq_os_pool pool);
+
 /* Starts a thread that never ends. */
 bool eq_os_start_thread(void (*run)(void *), void *argument);
 void eq_os_yield(void);

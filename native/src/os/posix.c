@@ -11,14 +11,17 @@
 #include <unistd.h>
 
 #include "os/os.h"
-#include "riscv/spacemit/memory.h"
+
+static eq_os_pool pool;
+
+void eq_os_use_pool(eq_os_pool given) {
+    pool = given;
+}
 
 void *eq_os_allocate(size_t size) {
     enum { HUGE_PAGE = 2 << 20 };
     void *memory;
-#ifdef EQ_HAVE_IME
-    if ((memory = eq_pool_allocate(size))) return memory;
-#endif
+    if (pool.allocate && (memory = pool.allocate(size))) return memory;
     if (posix_memalign(&memory, size >= HUGE_PAGE ? HUGE_PAGE : EQ_CACHE_LINE, size ? size : 1))
         return NULL;
 #ifdef MADV_HUGEPAGE
@@ -29,9 +32,7 @@ void *eq_os_allocate(size_t size) {
 }
 
 void eq_os_free(void *memory) {
-#ifdef EQ_HAVE_IME
-    if (eq_pool_free(memory)) return;
-#endif
+    if (pool.free && pool.free(memory)) return;
     free(memory);
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <windows.h>
 
-#include "core/cpu.h"
+#include "os/cpu.h"
 #include "os/os.h"
 
 /* Large pages need a privilege that programs rarely have, so none are asked for. */

@@ -1,5 +1,5 @@
 /* The plain version of every kernel. It runs on any CPU, and the others are tested against it. */
-#include "core/path.h"
+#include "ops/dispatch.h"
 
 static void quantize_activations(const eq_format *f, const float *x, size_t steps,
                                  eq_activations *out, size_t stride) {
@@ -96,4 +96,10 @@ EQ_INLINE void dequantize_row(const eq_format *f, const eq_tensor *w, size_t row
     }
 }
 
-EQ_DEFINE_PATH(eq_path_reference, "reference", 0, quantize_activations);
+EQ_DEFINE_KERNELS(eq_kernels_reference, quantize_activations, NULL);
+
+const eq_backend eq_backend_reference = {
+    .name = "reference",
+    .kernels = &eq_kernels_reference,
+    .run_operator = eq_run_reference,
+};

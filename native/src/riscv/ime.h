@@ -1,8 +1,8 @@
-/* Matmul on SpacemiT's matrix unit. These kernels run only on the crew's threads. */
+/* Matmul on SpacemiT's matrix unit. These kernels run only on the pinned workers. */
 #ifndef EQ_IME_H
 #define EQ_IME_H
 
-#include "core/path.h"
+#include "riscv/backends.h"
 
 enum {
     EQ_IME_FEW_ROWS = 2,       /* up to here, weights are not worth arranging into tiles */

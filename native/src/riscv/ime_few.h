@@ -14,7 +14,7 @@ enum { WORD_TILES = ROWS * sizeof(uint32_t) / TILE_BYTES, TILE_WORDS = TILE_BYTE
     (LEVEL == 2 && (EQ_##NAME == EQ_Q4_0 || EQ_##NAME == EQ_Q4_1 || EQ_##NAME == EQ_Q4_K))
 
 static void prepare_row(const eq_format *f, const eq_matmul_args *args, void *activations) {
-    eq_path_rvv.quantize_activations(f, args->x, args->cols / EQ_STEP, activations, 1);
+    eq_kernels_rvv.quantize_activations(f, args->x, args->cols / EQ_STEP, activations, 1);
 }
 
 /* Each two quads become their low digits, then their high ones, in the order of the weights. */

@@ -34,7 +34,7 @@ static void prepare_tiles(const eq_format *f, const eq_matmul_args *args, void *
             eq_activations a[AT_ONCE];
             const size_t count = eq_min(AT_ONCE, steps - start);
             const float *x = args->x + row * args->x_stride + start * EQ_STEP;
-            eq_path_rvv.quantize_activations(f, x, count, a, 1);
+            eq_kernels_rvv.quantize_activations(f, x, count, a, 1);
             for (size_t s = 0; s < count; s++) {
                 activation_tiles *t = tiles + start + s;
                 for (size_t k = 0; k < STEP_TILES; k++)

@@ -1,8 +1,8 @@
 /* vwmacc.vx multiplies one column of weights, a row in each lane, by one scalar activation. */
 #include "riscv/rvv.h"
+#include "riscv/backends.h"
 
-#include "core/cpu.h"
-#include "riscv/spacemit/offload.h"
+#include "os/cpu.h"
 #include "simd/dequantize.h"
 
 static void quantize_activations(const eq_format *f, const float *x, size_t steps,
@@ -202,8 +202,16 @@ EQ_INLINE void multiply_float(const eq_format *f, const eq_product *p) {
     for (size_t row = 0; row < rows; row++) eq_store_sums(p, row, totals[row]);
 }
 
-EQ_DEFINE_PATH(eq_path_rvv, "rvv", EQ_CPU_RVV, quantize_activations);
-#ifdef EQ_HAVE_IME
-EQ_DEFINE_OFFLOADING_PATH(eq_path_ime1, "ime1", EQ_CPU_RVV, quantize_activations, &eq_ime1_offload);
-EQ_DEFINE_OFFLOADING_PATH(eq_path_ime2, "ime2", EQ_CPU_RVV, quantize_activations, &eq_ime2_offload);
-#endif
+EQ_DEFINE_KERNELS(eq_kernels_rvv, quantize_activations, NULL);
+
+/* Asked on each call: a board's cores may differ in VLEN. */
+eq_status eq_run_rvv(const eq_call *call) {
+    return eq_cpu_vlen() >= 256 ? eq_run_rvv256(call) : eq_run_rvv128(call);
+}
+
+const eq_backend eq_backend_rvv = {
+    .name = "rvv",
+    .needs = EQ_CPU_RVV,
+    .kernels = &eq_kernels_rvv,
+    .run_operator = eq_run_rvv,
+};

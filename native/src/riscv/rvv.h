@@ -6,7 +6,7 @@
 
 #include <riscv_vector.h>
 
-#include "core/path.h"
+#include "core/kernels.h"
 
 EQ_INLINE float half_to_float(uint16_t half) {
     return eq_half_to_float(half);

@@ -1,5 +1,5 @@
 /* Multiplies a batch, ROWS rows at a time, with the sums in the first-level cache. */
-#include "core/path.h"
+#include "core/kernels.h"
 
 /* A path may take fewer rows at a time for some formats. */
 #ifndef ROWS_FOR

@@ -1,6 +1,6 @@
 /* The row dequantizer in the compiler's own vector types, for any instruction set that can shift
  * each lane by its own count. The including file supplies half_to_float. */
-#include "core/path.h"
+#include "core/kernels.h"
 
 enum { OCTET = 8 }; /* two quads */
 typedef uint32_t octet_words __attribute__((vector_size(4 * OCTET)));

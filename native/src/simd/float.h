@@ -1,6 +1,6 @@
 /* The F16, BF16 and F32 matmul for fixed-width vectors, written once. The including file supplies
  * a vector layer, with the shape of its register tile: FLOAT_ROWS by FLOAT_VECTORS. */
-#include "core/path.h"
+#include "core/kernels.h"
 
 enum {
     ROW_VECTORS = EQ_PANEL / LANES,

@@ -1,5 +1,4 @@
 /* Everything that a fixed-width path shares. Include it after a vector layer. */
-#include "core/cpu.h"
 #include "simd/store.h"
 
 #include "simd/dequantize.h"

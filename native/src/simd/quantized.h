@@ -7,7 +7,7 @@
  * The including file supplies a vector layer (see x86/avx2.h), and:
  *   TILES, ROWS     how many tiles and rows of activations its micro-kernel takes at once
  *   dot_group       the micro-kernel: the integer dot products of one group */
-#include "core/path.h"
+#include "core/kernels.h"
 
 enum { PANEL_TILES = EQ_PANEL / LANES };
 

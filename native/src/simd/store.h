@@ -1,5 +1,5 @@
 /* eq_store_sums for a row of vectors. The including file supplies a vector layer. */
-#include "core/path.h"
+#include "core/kernels.h"
 
 EQ_INLINE void store_vectors(const vfloat *sums, const float *addend, float *y) {
     vfloat row[EQ_PANEL / LANES];

@@ -51,12 +51,12 @@ static eq_status bench_type(eq_type type, const eq_options *o, int threads, eq_e
     return status;
 }
 
-int eq_bench(const eq_path *path, const eq_options *options) {
+int eq_bench(const eq_backend *backend, const eq_options *options) {
     int threads = (int)options->threads;
     eq_resolve_threads(&threads, NULL);
     eq_print(EQ_STDOUT, "path: %s\nthreads: %d\nweights: %zu x %zu\n\n%-6s %6s %12s %9s %8s\n",
-             path->name, threads, options->rows, options->cols, "format", "batch", "microseconds",
-             "GOP/s", "GB/s");
+             backend->name, threads, options->rows, options->cols, "format", "batch",
+             "microseconds", "GOP/s", "GB/s");
     for (size_t i = 0; i < EQ_COUNT(eq_all_types); i++) {
         const eq_type type = eq_all_types[i];
         const bool all = options->type == EQ_TYPE_LIMIT;

@@ -63,11 +63,11 @@ static void fill_activations(trial t, uint32_t *seed, float *x) {
     }
 }
 
-static eq_status compare_rows(const eq_path *path, const eq_tensor *w, const buffers *b,
+static eq_status compare_rows(const eq_backend *backend, const eq_tensor *w, const buffers *b,
                               eq_error *error) {
     for (size_t row = 0; row < w->rows; row++) {
-        eq_dequantize_row(path, w, row, b->row);
-        eq_dequantize_row(&eq_path_reference, w, row, b->reference_row);
+        eq_dequantize_row(backend->kernels, w, row, b->row);
+        eq_dequantize_row(eq_backend_reference.kernels, w, row, b->reference_row);
         if (memcmp(b->row, b->reference_row, w->cols * sizeof(float)))
             return eq_fail(error, EQ_ERROR_VALUE, "dequantized row %zu differs", row);
     }
@@ -96,21 +96,21 @@ static eq_status compare_products(trial t, const buffers *b, eq_error *error) {
     return EQ_OK;
 }
 
-static eq_status multiply(const eq_path *path, const eq_tensor *w, trial t, const buffers *b,
+static eq_status multiply(const eq_backend *backend, const eq_tensor *w, trial t, const buffers *b,
                           int threads, float *y, eq_error *error) {
     const size_t stride = t.rows + SLACK;
     const eq_matmul_args args = {
         t.batch, t.cols, b->x, t.cols + SLACK, y, stride, t.addend ? b->addend : NULL, t.rows};
     memset(y, 0x55, t.batch * stride * sizeof(float));
-    return eq_matmul_on(path, w, &args, threads, error);
+    return eq_matmul_on(backend, w, &args, threads, error);
 }
 
-static eq_status compare(const eq_path *path, const eq_tensor *w, trial t, const buffers *b,
+static eq_status compare(const eq_backend *backend, const eq_tensor *w, trial t, const buffers *b,
                          eq_error *error) {
-    EQ_TRY(multiply(&eq_path_reference, w, t, b, 1, b->expected, error));
-    if (path != &eq_path_reference) {
-        EQ_TRY(compare_rows(path, w, b, error));
-        EQ_TRY(multiply(path, w, t, b, 3, b->actual, error));
+    EQ_TRY(multiply(&eq_backend_reference, w, t, b, 1, b->expected, error));
+    if (backend != &eq_backend_reference) {
+        EQ_TRY(compare_rows(backend, w, b, error));
+        EQ_TRY(multiply(backend, w, t, b, 3, b->actual, error));
         return compare_products(t, b, error);
     }
     /* The reference's turn checks what all paths share: packing and the thread pool. */
@@ -118,13 +118,14 @@ static eq_status compare(const eq_path *path, const eq_tensor *w, trial t, const
     EQ_TRY(eq_tensor_blocks(w, b->restored, size, 2, error));
     if (memcmp(b->blocks, b->restored, size))
         return eq_fail(error, EQ_ERROR_VALUE, "a tensor does not give its blocks back");
-    EQ_TRY(multiply(path, w, t, b, 3, b->actual, error));
+    EQ_TRY(multiply(backend, w, t, b, 3, b->actual, error));
     if (memcmp(b->expected, b->actual, t.batch * (t.rows + SLACK) * sizeof(float)))
         return eq_fail(error, EQ_ERROR_VALUE, "the result depends on the thread count");
     return EQ_OK;
 }
 
-static eq_status run_trial(const eq_path *path, const eq_format *f, trial t, eq_error *error) {
+static eq_status run_trial(const eq_backend *backend, const eq_format *f, trial t,
+                           eq_error *error) {
     t.cols = eq_ceil_div(t.cols, f->block) * f->block;
     const size_t size = t.rows * eq_row_bytes(f, t.cols);
     const size_t inputs = t.batch * (t.cols + SLACK), outputs = t.batch * (t.rows + SLACK);
@@ -145,17 +146,17 @@ static eq_status run_trial(const eq_path *path, const eq_format *f, trial t, eq_
     fill_activations(t, &seed, b.x);
     eq_sample_floats(&seed, b.addend, outputs);
     eq_status status = eq_tensor_create(f->type, b.blocks, size, t.rows, t.cols, 2, &w, error);
-    if (status == EQ_OK) status = compare(path, w, t, &b, error);
+    if (status == EQ_OK) status = compare(backend, w, t, &b, error);
     eq_tensor_free(w);
     eq_os_free(b.x);
     return status;
 }
 
-eq_status eq_check_against_reference(const eq_path *path, const eq_format *f, bool full,
+eq_status eq_check_against_reference(const eq_backend *backend, const eq_format *f, bool full,
                                      eq_error *error) {
     for (size_t i = 0; i < EQ_COUNT(quick_trials); i++)
-        EQ_TRY(run_trial(path, f, quick_trials[i], error));
+        EQ_TRY(run_trial(backend, f, quick_trials[i], error));
     for (size_t i = 0; full && i < EQ_COUNT(full_trials); i++)
-        EQ_TRY(run_trial(path, f, full_trials[i], error));
+        EQ_TRY(run_trial(backend, f, full_trials[i], error));
     return EQ_OK;
 }

@@ -26,7 +26,7 @@ static float known_activation(int col) {
     return col % EQ_STEP ? (float)(col * 37 % 255 - 127) : 127;
 }
 
-eq_status eq_check_known_answers(const eq_path *path, const eq_format *f, eq_error *error) {
+eq_status eq_check_known_answers(const eq_backend *backend, const eq_format *f, eq_error *error) {
     const size_t size = eq_row_bytes(f, COLS);
     uint8_t blocks[COLS * sizeof(float)];
     float values[COLS], x[COLS], y = 0, magnitude = 0;
@@ -34,7 +34,7 @@ eq_status eq_check_known_answers(const eq_path *path, const eq_format *f, eq_err
     eq_tensor *w;
     eq_sample_blocks(&seed, f, -1, blocks, size);
     EQ_TRY(eq_tensor_create(f->type, blocks, size, 1, COLS, 1, &w, error));
-    eq_dequantize_row(path, w, 0, values);
+    eq_dequantize_row(backend->kernels, w, 0, values);
     for (int col = 0; col < COLS; col++) {
         const uint32_t bits = eq_float_bits(values[col]);
         hash = hash * 31 + (bits ^ bits >> 16);
@@ -42,7 +42,7 @@ eq_status eq_check_known_answers(const eq_path *path, const eq_format *f, eq_err
         magnitude += __builtin_fabsf(x[col] * values[col]);
     }
     const eq_matmul_args args = {.rows = 1, .cols = COLS, .x = x, .y = &y};
-    const eq_status status = eq_matmul_on(path, w, &args, 1, error);
+    const eq_status status = eq_matmul_on(backend, w, &args, 1, error);
     eq_tensor_free(w);
     EQ_TRY(status);
     if (hash != answers[f->type].hash)
@@ -62,7 +62,7 @@ eq_status eq_check_quantizer(const eq_format *f, eq_error *error) {
     eq_sample_floats(&seed, values, COLS);
     EQ_TRY(eq_quantize(f->type, values, 1, COLS, blocks, size, 1, error));
     EQ_TRY(eq_tensor_create(f->type, blocks, size, 1, COLS, 1, &w, error));
-    eq_dequantize_row(&eq_path_reference, w, 0, restored);
+    eq_dequantize_row(eq_backend_reference.kernels, w, 0, restored);
     eq_tensor_free(w);
     for (int col = 0; col < COLS; col++)
         squares += (restored[col] - values[col]) * (restored[col] - values[col]);

@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "hexagon/hexagon.h"
 #include "tools/tools.h"
 
 static const char usage[] =
@@ -16,11 +15,7 @@ static const char usage[] =
     "               --cols N      columns of weights (default: 4096)\n"
     "               --batch N     rows of activations (default: 1 and 128)\n"
     "               --threads N   (default: the CPUs this process may use)\n"
-    "\n"
-#ifdef EQ_HAVE_HEXAGON
-    "--hex-dma64 [on|off] lets a v81 DSP map weights above 4 GiB, as does EDGEQUANT_HEX_DMA64.\n"
-#endif
-    "EDGEQUANT_PATH=NAME forces a code path.\n";
+    "\n";
 
 void eq_print(eq_os_stream stream, const char *format, ...) {
     char text[512];
@@ -31,8 +26,24 @@ void eq_print(eq_os_stream stream, const char *format, ...) {
     eq_os_write(stream, text);
 }
 
+static void print_usage(eq_os_stream stream) {
+    eq_os_write(stream, usage);
+    for (size_t i = 0; eq_backends[i]; i++) {
+        const eq_backend_option *option = eq_backends[i]->option;
+        if (option) eq_print(stream, "%s [on|off] %s.\n", option->name, option->help);
+    }
+    eq_os_write(stream, "EDGEQUANT_PATH=NAME forces a code path.\n");
+}
+
 static bool is(const char *a, const char *b) {
     return strcmp(a, b) == 0;
+}
+
+static const eq_backend_option *backend_option(const char *name) {
+    for (size_t i = 0; eq_backends[i]; i++)
+        if (eq_backends[i]->option && is(name, eq_backends[i]->option->name))
+            return eq_backends[i]->option;
+    return NULL;
 }
 
 static eq_status parse_count(const char *option, const char *text, size_t *count, eq_error *error) {
@@ -66,10 +77,8 @@ static eq_status parse_options(int argc, const char *const *argv, eq_options *o,
                                                   : NULL;
         if (is(argv[1], "selftest") && is(option, "--full")) {
             o->full = true;
-#ifdef EQ_HAVE_HEXAGON
-        } else if (is(option, "--hex-dma64")) {
-            EQ_TRY(eq_hexagon_set_dma64(*value && *value != '-' ? argv[++i] : "on", error));
-#endif
+        } else if (backend_option(option)) {
+            EQ_TRY(backend_option(option)->set(*value && *value != '-' ? argv[++i] : "on", error));
         } else if (bench && (count || is(option, "--type"))) {
             EQ_TRY(count ? parse_count(option, value, count, error)
                          : parse_type(value, &o->type, error));
@@ -85,12 +94,12 @@ static eq_status parse_options(int argc, const char *const *argv, eq_options *o,
 int eq_main(int argc, const char *const *argv) {
     static const struct {
         const char *name;
-        int (*run)(const eq_path *, const eq_options *);
+        int (*run)(const eq_backend *, const eq_options *);
     } commands[] = {{"info", eq_info}, {"selftest", eq_selftest}, {"bench", eq_bench}};
 
     for (int i = 1; i < argc; i++) {
         if (is(argv[i], "--help") || is(argv[i], "-h"))
-            eq_os_write(EQ_STDOUT, usage);
+            print_usage(EQ_STDOUT);
         else if (is(argv[i], "--version"))
             eq_print(EQ_STDOUT, "edgequant %s\n", eq_version());
         else
@@ -100,14 +109,14 @@ int eq_main(int argc, const char *const *argv) {
     for (size_t i = 0; argc > 1 && i < EQ_COUNT(commands); i++) {
         if (!is(argv[1], commands[i].name)) continue;
         eq_options options = {.rows = 4096, .cols = 4096, .type = EQ_TYPE_LIMIT};
-        const eq_path *path;
+        const eq_backend *backend;
         eq_error error;
-        if (!parse_options(argc, argv, &options, &error) && !eq_active_path(&path, &error))
-            return commands[i].run(path, &options);
+        if (!parse_options(argc, argv, &options, &error) && !eq_active_backend(&backend, &error))
+            return commands[i].run(backend, &options);
         eq_print(EQ_STDERR, "edgequant: %s\n", error.message);
         return EQ_EXIT_USAGE;
     }
     if (argc > 1) eq_print(EQ_STDERR, "edgequant: unknown command '%.40s'\n", argv[1]);
-    eq_os_write(EQ_STDERR, usage);
+    print_usage(EQ_STDERR);
     return EQ_EXIT_USAGE;
 }

@@ -3,7 +3,7 @@
 #ifndef EQ_TOOLS_H
 #define EQ_TOOLS_H
 
-#include "core/path.h"
+#include "backend/backend.h"
 #include "os/os.h"
 
 enum { EQ_EXIT_OK, EQ_EXIT_FAILED, EQ_EXIT_USAGE };
@@ -14,9 +14,9 @@ typedef struct {
     eq_type type;                      /* EQ_TYPE_LIMIT for all */
 } eq_options;
 
-int eq_info(const eq_path *path, const eq_options *options);
-int eq_selftest(const eq_path *path, const eq_options *options);
-int eq_bench(const eq_path *path, const eq_options *options);
+int eq_info(const eq_backend *backend, const eq_options *options);
+int eq_selftest(const eq_backend *backend, const eq_options *options);
+int eq_bench(const eq_backend *backend, const eq_options *options);
 
 __attribute__((format(printf, 2, 3))) void eq_print(eq_os_stream stream, const char *format, ...);
 

@@ -1,6 +1,8 @@
 /* vpmaddubsw multiplies unsigned weights by signed activations into 16-bit sums of pairs. The
  * narrower the codes, the more of those can be added before they must be widened. */
 #include "x86/avx2.h"
+#include "os/cpu.h"
+#include "x86/backends.h"
 
 enum { TILES = 1, ROWS = 2 };
 #include "simd/kernels.h"
@@ -33,4 +35,11 @@ EQ_INLINE void dot_group(const eq_format *f, const tile *tiles, const eq_activat
     }
 }
 
-EQ_DEFINE_PATH(eq_path_avx2, "avx2", EQ_CPU_AVX2, quantize_activations);
+EQ_DEFINE_KERNELS(eq_kernels_avx2, quantize_activations, NULL);
+
+const eq_backend eq_backend_avx2 = {
+    .name = "avx2",
+    .needs = EQ_CPU_AVX2,
+    .kernels = &eq_kernels_avx2,
+    .run_operator = eq_run_avx2,
+};

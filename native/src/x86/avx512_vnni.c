@@ -3,7 +3,9 @@
 #error "compile this file with AVX-512 VNNI"
 #endif
 
+#include "os/cpu.h"
 #include "x86/avx512.h"
+#include "x86/backends.h"
 
 enum { TILES = 2, ROWS = 4 };
 #include "simd/kernels.h"
@@ -34,4 +36,11 @@ EQ_INLINE void dot_group(const eq_format *f, const tile *tiles, const eq_activat
     }
 }
 
-EQ_DEFINE_PATH(eq_path_avx512_vnni, "avx512-vnni", EQ_CPU_AVX512_VNNI, quantize_activations);
+EQ_DEFINE_KERNELS(eq_kernels_avx512_vnni, quantize_activations, NULL);
+
+const eq_backend eq_backend_avx512_vnni = {
+    .name = "avx512-vnni",
+    .needs = EQ_CPU_AVX512_VNNI,
+    .kernels = &eq_kernels_avx512_vnni,
+    .run_operator = eq_run_avx512,
+};

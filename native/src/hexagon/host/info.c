@@ -10,7 +10,8 @@ static const char *dma64_state(void) {
                          : "off: it needs a build with the Hexagon SDK";
 }
 
-void eq_describe_dsp(void) {
+void eq_describe_dsp(const eq_backend *active) {
+    (void)active;
     const char *obstacle = eq_dsp_obstacle();
     if (obstacle)
         eq_print(EQ_STDOUT, "dsp: not used: %s\n", obstacle);

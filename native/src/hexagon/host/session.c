@@ -3,10 +3,9 @@
 #include <pthread.h>
 
 #include "hexagon/hexagon.h"
-#include "hexagon/host/batch.h"
 #include "hexagon/host/buffer.h"
 #include "hexagon/host/settings.h"
-#include "ops/cases.h"
+#include "tools/op_cases.h"
 
 eq_session_state eq_session;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -45,12 +44,12 @@ static eq_status check_known_answers(eq_error *error) {
          .params.softmax.scale = 3,
          .in = {{EQ_VIEW_F32, {40, 2}}}},
     };
-    const eq_executor executor = {&eq_path_hexagon, &eq_hexagon_accelerator, 1};
+    const eq_executor executor = {&eq_backend_hexagon, 1};
     for (size_t i = 0; i < EQ_COUNT(cases); i++) {
         eq_error cause = {"the DSP did not run it"};
         const char *ran_on;
         if (eq_check_op_case(&executor, &cases[i], &ran_on, &cause) != EQ_OK ||
-            ran_on != eq_hexagon_accelerator.name)
+            ran_on != eq_backend_hexagon.name)
             return eq_fail(error, EQ_ERROR_PATH, "the known-answer check failed: %s: %s",
                            cases[i].name, cause.message);
     }
@@ -76,8 +75,9 @@ const char *eq_dsp_obstacle(void) {
 }
 
 bool eq_dsp_wants_tensors(void) {
-    const eq_path *path;
-    return checking || (eq_active_path(&path, NULL) == EQ_OK && path == &eq_path_hexagon);
+    const eq_backend *backend;
+    return checking ||
+           (eq_active_backend(&backend, NULL) == EQ_OK && backend == &eq_backend_hexagon);
 }
 
 eq_hexagon_counts eq_hexagon_count(void) {
@@ -85,40 +85,4 @@ eq_hexagon_counts eq_hexagon_count(void) {
     const eq_hexagon_counts counts = eq_session.counts;
     eq_unlock_session();
     return counts;
-}
-
-static eq_status check_settings(eq_error *error) {
-    return eq_read_hexagon_settings(&(eq_hexagon_settings){0}, error);
-}
-
-static const char *path_obstacle(void) {
-    return eq_dsp_obstacle() ? "has no working DSP (`edgequant info` says why)" : NULL;
-}
-
-static eq_view matrix(const float *values, size_t cols, size_t rows, size_t stride) {
-    eq_view view = eq_dense_view(EQ_VIEW_F32, values, (int64_t)cols, (int64_t)rows, 1, 1);
-    if (rows > 1) view.stride[1] = (int64_t)(stride * sizeof(float));
-    return view;
-}
-
-static bool offload_matmul(const eq_tensor *w, const eq_matmul_args *a, int threads) {
-    eq_op op = {.kind = EQ_OP_MATMUL,
-                .out = {matrix(a->y, w->rows, a->rows, a->y_stride)},
-                .in = {matrix(a->x, a->cols, a->rows, a->x_stride), eq_weights_view(w)}};
-    if (a->addend) op.in[2] = matrix(a->addend, w->rows, a->rows, a->addend_stride);
-    (void)threads;
-    return eq_run_on_dsp(&op, 1);
-}
-
-eq_path eq_path_hexagon;
-eq_accelerator eq_hexagon_accelerator = {.name = "hexagon", .run = eq_run_on_dsp};
-
-/* The paths after the first are the CPU's, fastest first. */
-__attribute__((constructor)) static void define_path(void) {
-    static const eq_offload offload = {check_settings, path_obstacle, offload_matmul};
-    size_t index = 1;
-    while (!eq_path_runs_here(eq_built_path(index))) index++;
-    eq_path_hexagon = *(eq_hexagon_accelerator.cpu = eq_built_path(index));
-    eq_path_hexagon.name = eq_hexagon_accelerator.name;
-    eq_path_hexagon.offload = &offload;
 }

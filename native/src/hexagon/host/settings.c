@@ -14,10 +14,14 @@ static eq_status parse_switch(const char *name, const char *text, bool *on, eq_e
     return eq_fail(error, EQ_ERROR_PATH, "%s takes on or off, not '%.40s'", name, text);
 }
 
-eq_status eq_hexagon_set_dma64(const char *value, eq_error *error) {
+static eq_status set_dma64(const char *value, eq_error *error) {
     dma64_given = true;
     return parse_switch("--hex-dma64", value, &dma64_option, error);
 }
+
+const eq_backend_option eq_hexagon_dma64_option = {
+    "--hex-dma64", "lets a v81 DSP map weights above 4 GiB, as does EDGEQUANT_HEX_DMA64",
+    set_dma64};
 
 eq_status eq_read_hexagon_settings(eq_hexagon_settings *settings, eq_error *error) {
     enum { LEAST_MIB = 8, MOST_MIB = 4095 };

@@ -54,7 +54,7 @@ void eq_close_pools(void) {
     }
 }
 
-eq_status eq_hexagon_allocate(size_t size, void **memory, eq_error *error) {
+static eq_status allocate_tensor(size_t size, void **memory, eq_error *error) {
     if (!eq_dsp_wants_tensors()) return EQ_OK;
     eq_lock_session();
     const eq_status status = eq_check_mappable(size, eq_session.dma64, error);
@@ -67,7 +67,7 @@ static eq_buffer *buffer_of(const void *memory) {
     return eq_buffer_holding((eq_span){(uintptr_t)memory, (uintptr_t)memory + 1});
 }
 
-void eq_hexagon_written(const void *memory, size_t size) {
+static void tensor_written(const void *memory, size_t size) {
     eq_lock_session();
     eq_buffer *b = buffer_of(memory);
     const size_t start = b ? (size_t)((const uint8_t *)memory - b->data) : 0;
@@ -75,7 +75,7 @@ void eq_hexagon_written(const void *memory, size_t size) {
     eq_unlock_session();
 }
 
-bool eq_hexagon_free(void *memory) {
+static bool free_tensor(void *memory) {
     eq_lock_session();
     eq_buffer *b = buffer_of(memory);
     if (b) {
@@ -89,6 +89,8 @@ bool eq_hexagon_free(void *memory) {
     eq_unlock_session();
     return b;
 }
+
+const eq_tensor_allocator eq_hexagon_allocator = {allocate_tensor, tensor_written, free_tensor};
 
 eq_status eq_buffer_place(eq_buffer *buffer, size_t offset, const eq_tensor *tensor,
                           eq_tensor **copy, eq_error *error) {

@@ -156,7 +156,8 @@ static void get_rows_range(const void *context, int64_t first, int64_t end, int 
                                  at.i3};
         if (!eq_in_range(picked.i1, table->size[1])) continue;
         if (table->type == EQ_VIEW_WEIGHTS)
-            eq_dequantize_row(call->path, table->weights, (size_t)picked.i1, eq_row(out, at));
+            eq_dequantize_row(call->backend->kernels, table->weights, (size_t)picked.i1,
+                              eq_row(out, at));
         else
             convert_row(EQ_VIEW_F32, eq_row(out, at), table->type, eq_repeated_row(table, picked),
                         out->size[0]);

@@ -1,9 +1,9 @@
 #include <string.h>
 
-#include "riscv/spacemit/crew.h"
+#include "riscv/spacemit/backend.h"
 #include "riscv/spacemit/memory.h"
-#include "riscv/spacemit/offload.h"
 #include "riscv/spacemit/tcm.h"
+#include "riscv/spacemit/workers.h"
 #include "tools/tools.h"
 
 #define PRINT(...) eq_print(EQ_STDOUT, __VA_ARGS__)
@@ -39,7 +39,7 @@ static void print_cores(const eq_board *board) {
 static void print_unit(const eq_ime_unit *unit) {
     const char *obstacle = "no preferred core has a matrix unit";
     const uint64_t cpus =
-        unit && eq_path_runs_here(&eq_path_rvv) ? eq_crew_cores(unit, &obstacle) : 0;
+        unit && eq_backend_runs_here(&eq_backend_rvv) ? eq_ime_worker_cores(unit, &obstacle) : 0;
     if (!cpus) {
         PRINT("ime: none (%s)\n", obstacle);
         return;
@@ -62,10 +62,10 @@ static void print_memory(const eq_board *board) {
     PRINT("tcm: %zu blocks of %zu bytes\n", blocks, block_size);
 }
 
-static void print_kernel(const eq_path *active, eq_type type) {
+static void print_kernel(const eq_backend *active, eq_type type) {
     PRINT("kernel %s: ", eq_type_name(type));
-    if (!active->offload || eq_is_float(eq_format_of(type))) {
-        PRINT("%s\n", active->offload ? eq_path_rvv.name : active->name);
+    if (!active->offload_matmul || eq_is_float(eq_format_of(type))) {
+        PRINT("%s\n", active->offload_matmul ? eq_backend_rvv.name : active->name);
         return;
     }
     const char *few = eq_board_unit()->kernels[type].few.name;
@@ -74,7 +74,7 @@ static void print_kernel(const eq_path *active, eq_type type) {
           EQ_IME_FEW_ROWS);
 }
 
-void eq_describe_board(const eq_path *active) {
+void eq_describe_board(const eq_backend *active) {
     print_cores(eq_spacemit_board());
     print_unit(eq_board_unit());
     print_memory(eq_spacemit_board());

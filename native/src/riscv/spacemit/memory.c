@@ -8,6 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "os/os.h"
+
 enum { SMALLEST = 64 << 10, GRAIN = 4 << 10, HUGE_PAGE = 2 << 20, CHUNK = 64 << 20 };
 enum { GIGABYTE = 1 << 30 };
 
@@ -129,7 +131,7 @@ static bool is_on(void) {
     return eq_spacemit_board()->backend != EQ_POOL_NONE && !pthread_once(&once, watch_forks);
 }
 
-void *eq_pool_allocate(size_t size) {
+static void *pool_allocate(size_t size) {
     if (size < SMALLEST || size > SIZE_MAX / 2 || !is_on()) return NULL;
     size = round_up(size, GRAIN);
     void *memory = NULL;
@@ -148,7 +150,7 @@ static bool is_worth_keeping(const chunk *empty) {
            empty->size == (empty->backend == EQ_POOL_HPAGE1GB ? GIGABYTE : CHUNK);
 }
 
-bool eq_pool_free(void *memory) {
+static bool pool_free(void *memory) {
     if ((uintptr_t)memory % GRAIN || !is_on()) return false;
     hold();
     chunk **link = &chunks;
@@ -179,4 +181,8 @@ eq_pool_backend eq_pool_backend_in_use(void) {
     if (device < 0) return EQ_POOL_HPAGE;
     close(device);
     return wanted;
+}
+
+__attribute__((constructor)) static void install_pool(void) {
+    eq_os_use_pool((eq_os_pool){pool_allocate, pool_free});
 }

@@ -23,6 +23,9 @@ EQ_INLINE vfloat vsqrt(vfloat v) {
     return (vfloat)vsqrtq_f32((float32x4_t)v);
 }
 
+#include "arm/backends.h"
 #include "ops/vector/kernels.h"
 
-const eq_op_kernels eq_ops_neon = KERNELS;
+eq_status eq_run_neon(const eq_call *call) {
+    return run_operator(call);
+}

@@ -1,6 +1,6 @@
-/* The dispatch table. A path is the set of kernels for one instruction set. */
-#ifndef EQ_PATH_H
-#define EQ_PATH_H
+/* The matmul kernels that an instruction set supplies. */
+#ifndef EQ_KERNELS_H
+#define EQ_KERNELS_H
 
 #include "core/activations.h"
 
@@ -15,43 +15,25 @@ typedef struct {
 } eq_product;
 
 typedef struct {
-    void (*multiply)(const eq_product *product);
-    void (*dequantize_row)(const eq_tensor *w, size_t row, float *values);
-} eq_kernels;
-
-/* Hardware that takes whole matmuls off a path's hands. */
-typedef struct {
-    /* Fails for a bad value in one of its environment variables. */
-    eq_status (*check_settings)(eq_error *error);
-    /* Why it cannot be used, or NULL once it has passed a known-answer check. */
-    const char *(*obstacle)(void);
-    /* False, with y untouched, leaves the matmul to the path's own kernels. */
-    bool (*matmul)(const eq_tensor *w, const eq_matmul_args *args, int threads);
-} eq_offload;
-
-typedef struct {
-    const char *name;
-    unsigned needs; /* eq_cpu_feature bits */
     /* Quantizes one row for weights of format `f`, writing step i to out[i * stride]. */
     void (*quantize_activations)(const eq_format *f, const float *x, size_t steps,
                                  eq_activations *out, size_t stride);
-    eq_kernels kernels[EQ_BF16 + 1]; /* by eq_type */
-    const eq_offload *offload;
-    /* NULL, or rearranges an even row of a batch and the next, in place, for the path's kernels. */
+    /* NULL, or rearranges an even row of a batch and the next, in place, for `multiply`. */
     void (*pair_activations)(const eq_format *f, eq_activations *even_row, size_t steps,
                              size_t stride);
-} eq_path;
+    struct {
+        void (*multiply)(const eq_product *product);
+        void (*dequantize_row)(const eq_tensor *w, size_t row, float *values);
+    } by_type[EQ_BF16 + 1];
+} eq_kernels;
 
-/* Ends a path's file, which has defined multiply_quantized, multiply_float and dequantize_row,
- * each taking a format first: specialises them for every format and fills in the table. */
-#define EQ_DEFINE_PATH(symbol, name, needs, quantize_activations)                                  \
-    EQ_EACH_FORMAT(EQ_DEFINE_KERNELS)                                                              \
-    EQ_DEFINE_OFFLOADING_PATH(symbol, name, needs, quantize_activations, NULL)
-/* One more path with the same kernels. */
-#define EQ_DEFINE_OFFLOADING_PATH(symbol, name, needs, quantize_activations, offload)              \
-    const eq_path symbol = {                                                                       \
-        name, needs, quantize_activations, {EQ_EACH_FORMAT(EQ_LIST_KERNELS)}, offload, NULL}
-#define EQ_DEFINE_KERNELS(NAME)                                                                    \
+/* Ends a file that has defined multiply_quantized, multiply_float and dequantize_row, each taking a
+ * format first: specialises them for every format and fills in the table. */
+#define EQ_DEFINE_KERNELS(symbol, quantize_activations, pair_activations)                          \
+    EQ_EACH_FORMAT(EQ_SPECIALISE)                                                                  \
+    const eq_kernels symbol = {                                                                    \
+        quantize_activations, pair_activations, {EQ_EACH_FORMAT(EQ_LIST_KERNELS)}}
+#define EQ_SPECIALISE(NAME)                                                                        \
     static void multiply_##NAME(const eq_product *product) {                                       \
         if (eq_is_float(&eq_format_##NAME))                                                        \
             multiply_float(&eq_format_##NAME, product);                                            \
@@ -63,24 +45,11 @@ typedef struct {
     }
 #define EQ_LIST_KERNELS(NAME) [EQ_##NAME] = {multiply_##NAME, dequantize_##NAME},
 
-extern const eq_path eq_path_reference, eq_path_avx2, eq_path_avx512_vnni, eq_path_neon,
-    eq_path_neon_dotprod, eq_path_neon_i8mm, eq_path_rvv, eq_path_ime1, eq_path_ime2;
-
-/* The paths in this build, fastest first; NULL past the last. */
-const eq_path *eq_built_path(size_t index);
-bool eq_path_runs_here(const eq_path *path);
-/* Fails only if EDGEQUANT_PATH names a path that cannot run. */
-eq_status eq_active_path(const eq_path **path, eq_error *error);
-
 /* Writes a row's w->cols floats. Nothing is checked. */
-EQ_INLINE void eq_dequantize_row(const eq_path *path, const eq_tensor *w, size_t row,
+EQ_INLINE void eq_dequantize_row(const eq_kernels *kernels, const eq_tensor *w, size_t row,
                                  float *values) {
-    path->kernels[w->type].dequantize_row(w, row, values);
+    kernels->by_type[w->type].dequantize_row(w, row, values);
 }
-
-/* eq_matmul without its checks, on at most `threads` (1 or more). Fails only for lack of memory. */
-eq_status eq_matmul_on(const eq_path *path, const eq_tensor *w, const eq_matmul_args *args,
-                       int threads, eq_error *error);
 
 /* The same matmul for some of its rows, and its outputs from `first_output` on. */
 EQ_INLINE eq_matmul_args eq_slice(eq_matmul_args args, size_t first_row, size_t most_rows,

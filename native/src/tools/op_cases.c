@@ -1,5 +1,5 @@
 /* Sizes are odd, and just large enough to fill a 32-lane vector and leave a remainder. */
-#include "ops/cases.h"
+#include "tools/op_cases.h"
 
 /* clang-format off */
 #define ARRAY(TYPE, FILL, ...) {.type = EQ_VIEW_##TYPE, .size = {__VA_ARGS__}, .fill = EQ_FILL_##FILL}

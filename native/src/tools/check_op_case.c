@@ -1,8 +1,8 @@
 /* Builds a case twice from one seed, runs both and compares them. */
 #include "core/error.h"
 #include "core/shape.h"
-#include "ops/cases.h"
 #include "os/os.h"
+#include "tools/op_cases.h"
 #include "tools/sample.h"
 
 enum { GAP = 3, MOST_ARRAYS = EQ_INPUTS + EQ_OUTPUTS + 2 };
@@ -115,7 +115,7 @@ static eq_status run_both(const eq_executor *executor, const instance *expected,
                           const instance *actual, eq_list *list, eq_error *error) {
     if (eq_list_op(list, 1)) return eq_fail(error, EQ_ERROR_VALUE, "the operators were not fused");
     for (size_t i = 0; i < expected->op_count; i++)
-        EQ_TRY(eq_run_on_cpu(&eq_path_reference, &expected->ops[i], 1, error));
+        EQ_TRY(eq_run_on_cpu(&eq_backend_reference, &expected->ops[i], 1, error));
     EQ_TRY(eq_list_run_on(executor, list, error));
     for (size_t i = 0; i < expected->array_count; i++)
         EQ_TRY(compare(&expected->arrays[i], &actual->arrays[i], error));

@@ -1,12 +1,13 @@
-#include "riscv/spacemit/offload.h"
+#include "riscv/spacemit/backend.h"
 
 #include <stdatomic.h>
 
 #include "core/pool.h"
+#include "os/cpu.h"
 #include "os/os.h"
 #include "riscv/spacemit/board.h"
-#include "riscv/spacemit/crew.h"
 #include "riscv/spacemit/tcm.h"
+#include "riscv/spacemit/workers.h"
 
 enum { COST_PER_THREAD = 1 << 18, WIDENING_COST = 3 }; /* in multiplications */
 
@@ -57,7 +58,7 @@ static const eq_ime_kernel *kernel_for(const eq_ime_unit *unit, eq_type type, si
 static bool matmul(const eq_tensor *w, const eq_matmul_args *args, int threads) {
     const eq_ime_unit *unit = eq_board_unit();
     const char *obstacle;
-    if (eq_is_float(eq_format_of(w->type)) || !w->cols || !eq_crew_cores(unit, &obstacle))
+    if (eq_is_float(eq_format_of(w->type)) || !w->cols || !eq_ime_worker_cores(unit, &obstacle))
         return false;
     const size_t most_rows = eq_min(args->rows, EQ_BATCH);
     uint8_t *activations =
@@ -68,7 +69,7 @@ static bool matmul(const eq_tensor *w, const eq_matmul_args *args, int threads) 
             .w = w, .args = eq_slice(*args, row, EQ_BATCH, 0), .activations = activations};
         job.kernel = kernel_for(unit, w->type, job.args.rows);
         const size_t cost = (job.args.rows + WIDENING_COST) * w->rows * w->cols;
-        eq_crew_run(unit, eq_threads_for(threads, cost, COST_PER_THREAD), work, &job);
+        eq_ime_run_workers(unit, eq_threads_for(threads, cost, COST_PER_THREAD), work, &job);
     }
     eq_os_free(activations);
     return true;
@@ -81,7 +82,7 @@ const eq_ime_unit *eq_board_unit(void) {
 
 static const char *obstacle_to(const eq_ime_unit *unit) {
     const char *obstacle = "needs a matrix unit that no preferred core has";
-    if (unit == eq_board_unit()) eq_crew_cores(unit, &obstacle);
+    if (unit == eq_board_unit()) eq_ime_worker_cores(unit, &obstacle);
     return obstacle;
 }
 
@@ -98,5 +99,11 @@ static eq_status check_settings(eq_error *error) {
     return board->status ? eq_fail(error, board->status, "%s", board->error.message) : EQ_OK;
 }
 
-const eq_offload eq_ime1_offload = {check_settings, obstacle_to_ime1, matmul};
-const eq_offload eq_ime2_offload = {check_settings, obstacle_to_ime2, matmul};
+#define RVV_WITH_OFFLOAD                                                                           \
+    .needs = EQ_CPU_RVV, .kernels = &eq_kernels_rvv, .run_operator = eq_run_rvv,                   \
+    .check_settings = check_settings, .offload_matmul = matmul
+
+/* One description covers the board, whichever unit it has. */
+const eq_backend eq_backend_ime1 = {RVV_WITH_OFFLOAD, .name = "ime1", .obstacle = obstacle_to_ime1,
+                                    .describe = eq_describe_board};
+const eq_backend eq_backend_ime2 = {RVV_WITH_OFFLOAD, .name = "ime2", .obstacle = obstacle_to_ime2};

@@ -1,6 +1,6 @@
 /* Compiled without V: on a K3, a thread must not touch the vector unit before it has moved. */
 #define _GNU_SOURCE
-#include "riscv/spacemit/crew.h"
+#include "riscv/spacemit/workers.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "core/cpu.h"
+#include "os/cpu.h"
 #include "os/os.h"
 #include "riscv/spacemit/board.h"
 
@@ -28,17 +28,17 @@ typedef struct {
     sem_t go;
 } worker;
 
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER; /* guards all of `crew` */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all of `pool` */
 static struct {
-    const eq_ime_unit *unit; /* NULL until the crew is started */
+    const eq_ime_unit *unit; /* NULL until the workers are started */
     const char *obstacle;
     worker workers[EQ_MAX_CORES];
     int count;
-    eq_crew_work *work;
+    eq_ime_work *work;
     void *context;
     atomic_int busy;
     sem_t done;
-} crew;
+} pool;
 
 static struct sigaction programs_action;
 static sigjmp_buf trapped;
@@ -53,18 +53,18 @@ static void on_trap(int number, siginfo_t *info, void *context) {
 }
 
 static const char *check(void) {
-    if (eq_cpu_vlen() != crew.unit->vlen) return "found the wrong VLEN on a matrix core";
+    if (eq_cpu_vlen() != pool.unit->vlen) return "found the wrong VLEN on a matrix core";
     const struct sigaction ours = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO};
     const char *volatile obstacle = "trapped in its known-answer check";
     checker = pthread_self();
     if (sigaction(SIGILL, &ours, &programs_action)) return "cannot catch SIGILL";
     if (!sigsetjmp(trapped, 1))
-        obstacle = crew.unit->gives_known_answers() ? NULL : "failed its known-answer check";
+        obstacle = pool.unit->gives_known_answers() ? NULL : "failed its known-answer check";
     sigaction(SIGILL, &programs_action, NULL);
     return obstacle;
 }
 
-static const char *settle(const worker *self) {
+static const char *pin_and_check(const worker *self) {
     if (self->must_move) {
         const int file = open("/proc/set_ai_thread", O_WRONLY | O_CLOEXEC);
         const bool moved = file >= 0 && write(file, "0", 1) == 1;
@@ -91,18 +91,18 @@ static void await_work(worker *self) {
 
 static void *serve(void *argument) {
     worker *self = argument;
-    const bool is_fit = !(self->obstacle = settle(self));
-    sem_post(&crew.done);
+    const bool is_fit = !(self->obstacle = pin_and_check(self));
+    sem_post(&pool.done);
     while (is_fit) {
         await_work(self);
-        crew.work(crew.context, self->cpu);
-        if (atomic_fetch_sub(&crew.busy, 1) == 1) sem_post(&crew.done);
+        pool.work(pool.context, self->cpu);
+        if (atomic_fetch_sub(&pool.busy, 1) == 1) sem_post(&pool.done);
     }
     return NULL;
 }
 
 /* The thread takes no signal but its own faults, so no handler of the program runs on its core. */
-static const char *hire(worker *w) {
+static const char *start_worker(worker *w) {
     static const int faults[] = {SIGILL, SIGSEGV, SIGBUS, SIGFPE};
     sigset_t blocked, callers;
     sigfillset(&blocked);
@@ -118,16 +118,16 @@ static const char *hire(worker *w) {
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
     pthread_attr_destroy(&attributes);
     if (failed) return "cannot start a thread";
-    wait_for(&crew.done);
+    wait_for(&pool.done);
     return w->obstacle;
 }
 
 static void start(const eq_ime_unit *unit) {
     const eq_board *board = eq_spacemit_board();
-    crew.unit = unit;
-    crew.count = 0;
-    crew.obstacle = "has no matrix core among this process's CPUs";
-    sem_init(&crew.done, 0, 0);
+    pool.unit = unit;
+    pool.count = 0;
+    pool.obstacle = "has no matrix core among this process's CPUs";
+    sem_init(&pool.done, 0, 0);
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed)) return;
     /* A K3 hides its A100 cores from threads that have not moved there. */
@@ -138,56 +138,56 @@ static void start(const eq_ime_unit *unit) {
             must_move = false;
     for (int cpu = 0; cpu < EQ_MAX_CORES; cpu++) {
         if (!(board->preferred >> cpu & 1) || !(must_move || CPU_ISSET(cpu, &allowed))) continue;
-        worker *w = &crew.workers[crew.count];
+        worker *w = &pool.workers[pool.count];
         *w = (worker){.cpu = cpu, .must_move = must_move};
-        const char *obstacle = hire(w);
+        const char *obstacle = start_worker(w);
         if (obstacle)
-            crew.obstacle = obstacle;
+            pool.obstacle = obstacle;
         else
-            crew.count++;
+            pool.count++;
     }
 }
 
-static void take_turn(void) {
-    pthread_mutex_lock(&turn);
+static void lock_pool(void) {
+    pthread_mutex_lock(&lock);
 }
 
-static void end_turn(void) {
-    pthread_mutex_unlock(&turn);
+static void unlock_pool(void) {
+    pthread_mutex_unlock(&lock);
 }
 
 static void forget_workers(void) {
-    crew.unit = NULL;
-    end_turn();
+    pool.unit = NULL;
+    unlock_pool();
 }
 
 static void watch_forks(void) {
-    pthread_atfork(take_turn, end_turn, forget_workers);
+    pthread_atfork(lock_pool, unlock_pool, forget_workers);
 }
 
-static void take_crew(const eq_ime_unit *unit) {
+static void lock_started_pool(const eq_ime_unit *unit) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
-    take_turn();
-    if (!crew.unit) start(unit);
+    lock_pool();
+    if (!pool.unit) start(unit);
 }
 
-uint64_t eq_crew_cores(const eq_ime_unit *unit, const char **obstacle) {
+uint64_t eq_ime_worker_cores(const eq_ime_unit *unit, const char **obstacle) {
     uint64_t cores = 0;
-    take_crew(unit);
-    for (int i = 0; i < crew.count; i++) cores |= (uint64_t)1 << crew.workers[i].cpu;
-    *obstacle = cores ? NULL : crew.obstacle;
-    end_turn();
+    lock_started_pool(unit);
+    for (int i = 0; i < pool.count; i++) cores |= (uint64_t)1 << pool.workers[i].cpu;
+    *obstacle = cores ? NULL : pool.obstacle;
+    unlock_pool();
     return cores;
 }
 
-void eq_crew_run(const eq_ime_unit *unit, int threads, eq_crew_work *work, void *context) {
-    take_crew(unit);
-    const int count = threads < crew.count ? threads : crew.count;
-    crew.work = work;
-    crew.context = context;
-    atomic_store(&crew.busy, count);
-    for (int i = 0; i < count; i++) sem_post(&crew.workers[i].go);
-    if (count) wait_for(&crew.done);
-    end_turn();
+void eq_ime_run_workers(const eq_ime_unit *unit, int threads, eq_ime_work *work, void *context) {
+    lock_started_pool(unit);
+    const int count = threads < pool.count ? threads : pool.count;
+    pool.work = work;
+    pool.context = context;
+    atomic_store(&pool.busy, count);
+    for (int i = 0; i < count; i++) sem_post(&pool.workers[i].go);
+    if (count) wait_for(&pool.done);
+    unlock_pool();
 }

@@ -1,4 +1,4 @@
-#include "core/cpu.h"
+#include "os/cpu.h"
 
 #include <stdatomic.h>
 

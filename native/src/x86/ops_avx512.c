@@ -42,5 +42,8 @@ EQ_INLINE vfloat exp2_quick(vfloat x) {
 }
 
 #include "ops/vector/kernels.h"
+#include "x86/backends.h"
 
-const eq_op_kernels eq_ops_avx512 = KERNELS;
+eq_status eq_run_avx512(const eq_call *call) {
+    return run_operator(call);
+}

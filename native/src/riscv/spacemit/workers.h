@@ -1,17 +1,17 @@
 /* The only threads that run matrix instructions: one pinned to each preferred core, and each has
  * passed the known-answer check there. The caller's thread is never moved. */
-#ifndef EQ_SPACEMIT_CREW_H
-#define EQ_SPACEMIT_CREW_H
+#ifndef EQ_SPACEMIT_WORKERS_H
+#define EQ_SPACEMIT_WORKERS_H
 
 #include "riscv/ime.h"
 
-typedef void eq_crew_work(void *context, int cpu);
+typedef void eq_ime_work(void *context, int cpu);
 
-/* Starts the crew on first use, and gives its CPUs. Without any, `*obstacle` says why.
+/* Starts the workers on first use, and gives their CPUs. Without any, `*obstacle` says why.
  * A forked child starts its own, and may find none although its parent had one. */
-uint64_t eq_crew_cores(const eq_ime_unit *unit, const char **obstacle);
+uint64_t eq_ime_worker_cores(const eq_ime_unit *unit, const char **obstacle);
 
 /* Runs `work` once on each of at most `threads` workers, and waits. Callers take turns. */
-void eq_crew_run(const eq_ime_unit *unit, int threads, eq_crew_work *work, void *context);
+void eq_ime_run_workers(const eq_ime_unit *unit, int threads, eq_ime_work *work, void *context);
 
 #endif

@@ -9,5 +9,8 @@
 enum { TILE_VECTORS = 2, TILE_ROWS = 4 };
 
 #include "ops/vector/kernels.h"
+#include "riscv/backends.h"
 
-const eq_op_kernels eq_ops_rvv = KERNELS;
+eq_status eq_run_rvv128(const eq_call *call) {
+    return run_operator(call);
+}

@@ -1,6 +1,6 @@
-/* The operator cases of `selftest`, which check any path or accelerator against the reference. */
-#ifndef EQ_CASES_H
-#define EQ_CASES_H
+/* The operator cases of `selftest`, which check any back end against the reference. */
+#ifndef EQ_OP_CASES_H
+#define EQ_OP_CASES_H
 
 #include "ops/run.h"
 

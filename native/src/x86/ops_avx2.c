@@ -41,5 +41,8 @@ EQ_INLINE vfloat vsqrt(vfloat v) {
 }
 
 #include "ops/vector/kernels.h"
+#include "x86/backends.h"
 
-const eq_op_kernels eq_ops_avx2 = KERNELS;
+eq_status eq_run_avx2(const eq_call *call) {
+    return run_operator(call);
+}
