@@ -171,6 +171,14 @@ def test_reading_the_callers_own_output_too_early_raises(use, writer):
     assert_array_equal(own, X)
 
 
+@pytest.mark.parametrize("use", [np.max, np.tanh])
+def test_a_function_that_gives_nans_of_its_own_is_noticed(use):
+    with ops.record():
+        ops.scale(X, 2, out=(own := X.copy()))
+        with pytest.raises(RuntimeError, match="has yet to write"):
+            ops.sub(own, use(own))
+
+
 @each(write=WRITES)
 @pytest.mark.parametrize("role", ["input", "output"])
 def test_changing_an_array_after_an_operator_used_it_raises(use, role):

@@ -8,6 +8,7 @@ array has no hooks, so this goes by what it holds:
   traps, and a copy of it is recognised when it is passed in.
 """
 
+import math
 import zlib
 from itertools import count
 from typing import Any
@@ -63,11 +64,15 @@ class Guard:
 
     def refuse_marked(self, array: Array) -> None:
         """Raise if an array holds values that were taken from an output."""
-        if self._saved and array.dtype.kind == "f" and (size := array.itemsize) in _FLOATS:
-            ignored = 1 << (8 * size - 1) | _QUIET << _FLOATS[size][1]
-            ignored, mark = (np.dtype(f"u{size}").type(n) for n in (ignored, self._mark(size)))
-            if any(((chunk | ignored) == (mark | ignored)).any() for chunk in _chunks(array)):
-                raise early_read_error()
+        if not self._saved or array.dtype.kind != "f" or array.itemsize not in _FLOATS:
+            return
+        size, unsigned = array.itemsize, np.dtype(f"u{array.itemsize}").type
+        ignored = unsigned(1 << (8 * size - 1) | _QUIET << _FLOATS[size][1])
+        mark = unsigned(self._mark(size)) | ignored
+        # Some functions, such as max and tanh, neither trap nor keep a NaN's payload.
+        all_nan = array.size and math.isnan(array.flat[0]) and np.isnan(array).all()
+        if all_nan or any(((chunk | ignored) == mark).any() for chunk in _chunks(array)):
+            raise early_read_error()
 
     def verify(self) -> None:
         for watched in self._watched.values():
