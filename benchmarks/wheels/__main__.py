@@ -13,16 +13,18 @@ from benchmarks.timing import timed, verdict
 from benchmarks.wheels.images import binfmt_entry, cibuildwheel_environment
 from crossdock.build.backends.cibuildwheel import REQUIREMENT
 from crossdock.fetch import packaged, python_env
-from crossdock.platforms import PLATFORMS, Platform
 from crossdock.python import sources as pythons
+from crossdock.python.spec import PYTHONS
 from crossdock.support import files
+from crossdock.systems import PLATFORMS
+from crossdock.systems.base import System
 
 
 def native_seconds(source: Path) -> float:
     """The machine's own compiler, and no repair."""
     pyproject = tomllib.loads((source / "pyproject.toml").read_text())
     requires = ["build", *pyproject["build-system"]["requires"]]
-    python = python_env.environment(requires, pythons.host_interpreter("3.13"))
+    python = python_env.environment(requires, pythons.host_interpreter(PYTHONS["3.13"]))
     env = {
         "PATH": f"{packaged.ninja().parent}{os.pathsep}{os.defpath}",
         "CMAKE_BUILD_PARALLEL_LEVEL": str(len(os.sched_getaffinity(0))),
@@ -32,18 +34,23 @@ def native_seconds(source: Path) -> float:
         return timed([python, "-m", "build", "--wheel", "--no-isolation"], copy, env).seconds
 
 
-def crossdock_seconds(source: Path, platform: Platform, cache: Path) -> float:
+def crossdock_seconds(source: Path, platform: System, cache: Path) -> float:
     command = [sys.executable, "-m", "crossdock", "build", "--no-cache", "--only", platform.name]
     return timed(command, source, {"CROSSDOCK_CACHE": str(cache)}).seconds
 
 
-def cibuildwheel_seconds(source: Path, platform: Platform) -> float:
+def cibuildwheel_seconds(source: Path, platform: System) -> float:
     python = python_env.environment([REQUIREMENT])
     with files.scratch_folder() as scratch:
         env = cibuildwheel_environment(platform, scratch)
         env |= {"CIBW_CONTAINER_ENGINE": "podman; disable_host_mount: true", "CIBW_TEST_SKIP": "*"}
         env["CIBW_ENVIRONMENT"] = f"CMAKE_BUILD_PARALLEL_LEVEL={len(os.sched_getaffinity(0))}"
-        options = ["--only", f"cp313-manylinux_{platform.arch}", "--output-dir", str(scratch)]
+        options = [
+            "--only",
+            f"cp313-manylinux_{platform.arch.machine}",
+            "--output-dir",
+            str(scratch),
+        ]
         with binfmt_entry(platform):
             return timed([python, "-m", "cibuildwheel", *options], source, env).seconds
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from crossdock.fetch import debian, python_env, qemu
-from crossdock.platforms import Platform
 from crossdock.support import files, process
+from crossdock.systems.base import System
 
 _SYSTEM = ("bash", "dash", "coreutils", "debianutils", "findutils", "grep", "sed", "tar")
 _COMPILERS = ("g++", "cmake", "ninja-build", "patchelf", "python3-dev")
@@ -17,9 +17,9 @@ _BINFMT = Path("/proc/sys/fs/binfmt_misc")
 _ELF_MACHINES = {"aarch64": 183, "riscv64": 243}
 
 
-def cibuildwheel_environment(platform: Platform, folder: Path) -> dict[str, str]:
+def cibuildwheel_environment(platform: System, folder: Path) -> dict[str, str]:
     """Import the image into podman. Gives the variables that make cibuildwheel use it."""
-    arch = platform.debian_arch
+    arch = platform.arch.debian
     packages = (*_SYSTEM, *_COMPILERS)
     what = f"an image for {platform.name}"
     root = debian.unpacked(what, arch, packages, finish=_as_manylinux, variant=_BUILD_REQUIREMENTS)
@@ -42,7 +42,7 @@ def cibuildwheel_environment(platform: Platform, folder: Path) -> dict[str, str]
         process.run(imported, env=os.environ | env)
         (folder / "image.tar").unlink()
     return env | {
-        f"CIBW_MANYLINUX_{platform.arch.upper()}_IMAGE": image,
+        f"CIBW_MANYLINUX_{platform.arch.machine.upper()}_IMAGE": image,
         "CIBW_BUILD_FRONTEND": "build; args: --no-isolation --skip-dependency-check",
     }
 
@@ -66,17 +66,23 @@ def _as_manylinux(root: Path) -> None:
 
 
 @contextmanager
-def binfmt_entry(platform: Platform) -> Iterator[None]:
+def binfmt_entry(platform: System) -> Iterator[None]:
     """Let the kernel start the platform's programs through QEMU, for the while. It needs root."""
     mounted_here = not (_BINFMT / "register").exists()
     if mounted_here:
         process.run(["mount", "-t", "binfmt_misc", "binfmt_misc", _BINFMT])
-    magic = b"\x7fELF\x02\x01\x01" + bytes(9) + struct.pack("<HH", 2, _ELF_MACHINES[platform.arch])
+    magic = (
+        b"\x7fELF\x02\x01\x01"
+        + bytes(9)
+        + struct.pack("<HH", 2, _ELF_MACHINES[platform.arch.machine])
+    )
     mask = b"\xff" * 7 + bytes(9) + b"\xfe\xff\xff\xff"
     pattern = ":".join("".join(f"\\x{byte:02x}" for byte in part) for part in (magic, mask))
-    name = f"crossdock-bench-{platform.arch}"
+    name = f"crossdock-bench-{platform.arch.machine}"
     try:
-        (_BINFMT / "register").write_text(f":{name}:M::{pattern}:{qemu.program(platform.arch)}:F")
+        (_BINFMT / "register").write_text(
+            f":{name}:M::{pattern}:{qemu.program(platform.arch.qemu)}:F"
+        )
         try:
             yield
         finally:

@@ -1,6 +1,6 @@
 """The record of a release. Notes, index, `verify` and `publish` read only this and its files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Literal, Self
 
@@ -19,6 +19,7 @@ AssetKind = Literal["wheel", "archive", "sdist", "sbom"]
 # build: bN on the main branch; version: vX.Y.Z; branch: anything else.
 TagKind = Literal["build", "version", "branch"]
 
+_KINDS: tuple[AssetKind, ...] = ("sdist", "archive", "wheel", "sbom")
 _WEAKEST_FIRST: tuple[Verified, ...] = ("not-run", "simulated", "emulated", "native")
 
 
@@ -114,6 +115,32 @@ class TargetResult(Record):
 
     def is_intact_in(self, folder: Path) -> bool:
         return not any(asset.mismatch_in(folder) for asset in self.files)
+
+    def part(self, owns: Callable[[Asset], bool]) -> Self:
+        """The record of some of the files, with their checks."""
+        names = {asset.name for asset in self.files if owns(asset)}
+        own = self.model_copy(update={"files": tuple(a for a in self.files if a.name in names)})
+        return own.with_checks(check for check in self.checks if check.file in names)
+
+    def joined(self, later: TargetResult) -> Self:
+        """With the files and checks of another build, run or machine, which replace their like."""
+        assets = {asset.name: asset for asset in (*self.files, *later.files)}
+        same = {asset.name for asset in self.files if asset.sha256 == assets[asset.name].sha256}
+        checks = (*(check for check in self.checks if check.file in same), *later.checks)
+        tools = dict(self.tools)
+        for name, version in later.tools.items():
+            # Where the builds got different versions, all are named, and a rebuild pins none.
+            tools[name] = ", ".join(sorted({version, *tools.get(name, version).split(", ")}))
+        ordered = sorted(assets.values(), key=lambda asset: _KINDS.index(asset.kind))
+        both = self.model_copy(update={"files": tuple(ordered), "tools": tools})
+        both = both.with_checks({(c.file, c.cpu, c.how, c.python): c for c in checks}.values())
+        # A build that failed before it had a file leaves no check to show for it.
+        unexplained = (
+            r for r in (self, later) if r.status == "failed" and all(c.passed for c in r.checks)
+        )
+        if failed := next(unexplained, None):
+            return both.model_copy(update={"status": "failed", "reason": failed.reason})
+        return both
 
     def with_checks(self, checks: Iterable[Check]) -> Self:
         """Record smoke checks, and what follows from them for each file and for the row."""

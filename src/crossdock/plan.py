@@ -1,135 +1,29 @@
 """What a release will consist of: its tag, its rows and every file name. Nothing is written."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
-from packaging.version import Version
-
-from crossdock.hardware.cpus import build_tag
-from crossdock.manifest import Group, Link, Manifest, TargetResult
+from crossdock.build.refusals import refusals
+from crossdock.build.rows import Build, RowPlan
+from crossdock.manifest import Group, Manifest
 from crossdock.matrix.checks import check_entries
 from crossdock.matrix.loading import Entry, read_entries
-from crossdock.matrix.model import Disabled, Matrix, Row
+from crossdock.matrix.model import Matrix
 from crossdock.matrix.problems import Problems, unknown
-from crossdock.platforms import ANY, PLATFORMS, Platform
 from crossdock.source.identity import Identity, identify
 from crossdock.source.project import Project, read_version_file
 from crossdock.support.cache.keys import digest
 from crossdock.support.errors import InputError
+from crossdock.systems import PLATFORMS
+lazy from crossdock.build.workspace import Workspace, open_workspace
 
-# Stands in a file name for a version that only the project's build can work out.
-UNKNOWN_VERSION = "{version}"
 _NAMING_KEYS = (
     *("artifacts", "source", "platform", "glibc", "min-os"),
     *("python", "disabled", "archive-name", "baseline"),
 )
-
-
-@dataclass(frozen=True)
-class RowPlan:
-    row: Row
-    group: str
-    disabled: Disabled | None = None
-    project: Project | None = None
-    version: str | None = None
-    archive: str | None = None
-    companions: tuple[str, ...] = ()
-
-    @property
-    def id(self) -> str:
-        return self.row.id
-
-    @property
-    def platform(self) -> Platform:
-        return PLATFORMS[self.row.platform or ANY.name]
-
-    @property
-    def os_floor(self) -> str:
-        """The oldest system that the artifacts claim; on Linux, a glibc version."""
-        claimed = self.row.glibc if self.platform.family == "linux" else self.row.min_os
-        return claimed or self._default_floor
-
-    @property
-    def _default_floor(self) -> str:
-        oldest = self.platform.oldest_os
-        if self.platform.family != "linux":
-            return oldest
-        # The glibc of Debian's libraries, or of cibuildwheel's images. Both took up riscv64 late.
-        is_riscv = self.platform.arch == "riscv64"
-        if self.row.packages:
-            return "2.41" if is_riscv else "2.36"
-        if self.row.builder == "cibuildwheel":
-            return "2.39" if is_riscv else "2.28"
-        return oldest
-
-    @property
-    def wheel_platform(self) -> str:
-        return self.platform.wheel_tag(self.os_floor)
-
-    @property
-    def wheels(self) -> tuple[str, ...]:
-        if not self.project or "wheel" not in self.row.artifacts:
-            return ()
-        tags = dict.fromkeys(self.project.wheel_tags(self.pythons).values())
-        if self.platform is ANY:
-            tags = {"py3-none": None}
-        return tuple(self.wheel_name(self._package, tag) for tag in tags)
-
-    def wheel_name(self, package: str, tag: str) -> str:
-        if not self.row.baseline:
-            return f"{package}-{tag}-{self.wheel_platform}.whl"
-        # manylinux would promise every CPU. PyPI refuses this tag, and pip prefers any other.
-        return f"{package}-{build_tag(self.row.baseline)}-{tag}-linux_{self.platform.arch}.whl"
-
-    @property
-    def pythons(self) -> list[str]:
-        is_chosen = "python" in self.row.model_fields_set
-        return sorted(set(self.row.python), key=Version) if is_chosen else [self.platform.python]
-
-    @property
-    def sdist(self) -> str | None:
-        return f"{self._package}.tar.gz" if self.project and "sdist" in self.row.artifacts else None
-
-    @property
-    def file_names(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.archive, *self.companions, *self.wheels, self.sdist)))
-
-    @property
-    def cpus(self) -> dict[str, tuple[str, ...]]:
-        """Each CPU model to run on, with the lines expected there. The baseline comes first."""
-        if self.platform is ANY:
-            return {"host": self.row.smoke.expect}
-        defaults = (self.row.baseline,) if self.row.baseline else self.platform.cpus
-        models = {defaults[0]: (), **(self.row.smoke.cpus or dict.fromkeys(defaults, ()))}
-        if self.platform.family in ("macos", "windows"):
-            models.setdefault("host", ())
-        return {name: (*self.row.smoke.expect, *lines) for name, lines in models.items()}
-
-    def is_external(self, library: str) -> bool:
-        """Whether the row leaves it to users to supply this library."""
-        return any(fnmatchcase(library, glob) for glob in self.row.external_libraries)
-
-    @property
-    def _package(self) -> str:
-        assert self.project
-        return f"{self.project.name}-{self.version or UNKNOWN_VERSION}"
-
-    def unbuilt(self) -> TargetResult:
-        """The row's place in the manifest before anything has happened to it."""
-        return TargetResult(
-            status="disabled" if self.disabled else "skipped",
-            label=self.row.label or self.id,
-            group=self.group,
-            platform=self.platform.name,
-            allow_not_run=self.row.smoke.allow_not_run,
-            on_index=self.row.on_index,
-            reason=self.disabled.reason if self.disabled else None,
-            link=self.disabled.link if self.disabled else None,
-            links=tuple(Link(text=link.text, url=link.url) for link in self.row.links),
-        )
 
 
 @dataclass(frozen=True)
@@ -161,6 +55,23 @@ class Plan:
         if not rows:
             raise InputError("there is no row to build; enable one in the matrix or in --only")
         return rows
+
+    def builds(self, only: Collection[str] | None, pythons: Collection[str] | None) -> list[Build]:
+        """Those of the selected rows, less the wheels that serve none of `pythons`."""
+        builds = [build for row in self.select(only) for build in row.builds]
+        if pythons is None:
+            return builds
+        known = {str(python): python for build in builds for python in build.pythons}
+        for name in pythons:
+            if name.lower() not in known:
+                have = ", ".join(sorted(known)) or "no wheels"
+                raise InputError(f"--python names {name[:100]}, but these rows have {have}")
+        wanted = {known[name.lower()] for name in pythons}
+        narrowed = (replace(b, chosen=tuple(sorted(wanted & {*b.pythons}))) for b in builds)
+        return [build for build in narrowed if build.chosen or not build.pythons]
+
+    def workspace(self) -> AbstractContextManager[Workspace]:
+        return open_workspace(self.matrix.name, self.root, self.out, self.identity)
 
     def empty_manifest(self, source_digest: str) -> Manifest:
         return Manifest(
@@ -227,15 +138,13 @@ def _plan_rows(
             continue
         blamed = "source"
         try:
+            if not source.is_dir():
+                raise InputError(f"there is no folder {source}; correct 'source'")
             project = read_project(source) if set(row.artifacts) - {"archive"} else None
-            _check_source(row, source, project)
             version = project.version if project else None
             if row.version_file:
                 blamed = "version-file"
                 version = identity.package_version(read_version(source / row.version_file))
-            if project and "wheel" in row.artifacts:
-                blamed = "python"
-                _check_pythons(planned(project))
         except InputError as error:
             problems.add(entry.line_of(blamed), str(error))
             continue
@@ -246,6 +155,9 @@ def _plan_rows(
             rows.append(planned(project, version, archive, tuple(companions)))
         else:
             rows.append(planned(project, version))
+        if entry.intact("builder", "toolchain", "commands"):
+            for setting, message in refusals(rows[-1], root):
+                problems.add(entry.line_of(setting), message)
         if len(set(rows[-1].file_names)) < len(rows[-1].file_names):
             problems.add(entry.line, f"'{row.id}' names two of its files alike; rename one")
         for file_name in rows[-1].file_names:
@@ -253,28 +165,6 @@ def _plan_rows(
             if other.row.id.lower() != row.id.lower():
                 problems.add(entry.line, _collision(file_name, entry, other))
     return tuple(rows)
-
-
-def _check_source(row: Row, source: Path, project: Project | None) -> None:
-    if not source.is_dir():
-        raise InputError(f"there is no folder {source}; correct 'source'")
-    if row.platform == ANY.name or row.builder != "cmake":
-        return
-    if not (source / "CMakeLists.txt").is_file() and not project:
-        raise InputError(f"{source} has no CMakeLists.txt; set 'source' to the folder that has")
-    if project and "wheel" in row.artifacts and not project.uses_scikit_build:
-        raise InputError(
-            f"{source} is not built by scikit-build-core; use 'builder: cibuildwheel' for it"
-        )
-
-
-def _check_pythons(row: RowPlan) -> None:
-    assert row.project
-    if refused := [python for python in row.pythons if not row.project.supports(python)]:
-        raise InputError(
-            f"'{row.id}' is for Python {refused[0]}, but the project requires "
-            f"{row.project.requires_python}; set 'python' to a version that it takes"
-        )
 
 
 def _collision(file_name: str, entry: Entry, other: Entry) -> str:

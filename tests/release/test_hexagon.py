@@ -7,19 +7,21 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from tests.support.compilers import cmake_file
 from tests.support.phones import ANDROID, command_on, compile_android
 from tests.support.projects import REPOSITORY, shell
 
 from crossdock.check import counters
-from crossdock.check.environment import TargetPython
+from crossdock.check.dsp import dsp_environment, parse_dsp_settings
+from crossdock.check.environment import Environment
 from crossdock.fetch import packaged
+from crossdock.hardware.architectures import CPUS
 from crossdock.matrix.model import Smoke
-from crossdock.platforms import CPUS
-from crossdock.runners.android import dsp_environment, parse_dsp_settings
+from crossdock.python.spec import DEFAULT
 from crossdock.runners.selection import runner_for
 from crossdock.support import files
-from crossdock.systems.android.machine_code import inspect
-from crossdock.toolchains import android, hexagon
+from crossdock.toolchains import hexagon
+from crossdock.toolchains.hexagon.machine_code import inspect
 
 SOURCE = REPOSITORY / "native"
 BUILDS = SOURCE / "build/tests/android"  # kept, so that the next run compiles only what changed
@@ -43,8 +45,8 @@ def install(prefix, sdk="", mapper=""):
         (BUILDS / name).mkdir(parents=True, exist_ok=True)
     build(
         *(SOURCE, BUILDS / "main"),
-        android.write_toolchain(ANDROID, "24", BUILDS / "cpu", SOURCE).cmake_file,
-        HEXAGON_TOOLCHAIN_FILE=hexagon.write_toolchain(BUILDS / "dsp", SOURCE).cmake_file,
+        cmake_file(ANDROID, BUILDS / "cpu"),
+        HEXAGON_TOOLCHAIN_FILE=hexagon.write_toolchain(BUILDS / "dsp", SOURCE).file,
         HEXAGON_SDK_ROOT=sdk,
         EDGEQUANT_HEXAGON_MAPPER=mapper,
         EDGEQUANT_HEXAGON_ARCHES="v81" if sdk else "v73;v75;v79;v81",
@@ -208,7 +210,7 @@ def test_without_its_dsp_library_the_cpu_runs(phone, tmp_path):
 
 
 def test_a_layer_of_the_example_model_matches_the_cpu(phone, tmp_path):
-    python = TargetPython.create(tmp_path, ANDROID, "3.13", [], Smoke(requires=("gguf",)))
+    python = Environment.create(tmp_path, ANDROID, DEFAULT, [], Smoke(requires=("gguf",)))
     python.use(runner_for(CPUS["snapdragon-v73"], ANDROID, python.root))
     modules = os.pathsep.join(map(str, [phone, REPOSITORY / "examples/llama"]))
     command = [*python.command("python"), HERE / "layer.py"]

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from playwright.sync_api import sync_playwright
 
 from crossdock.fetch import debian
-from crossdock.platforms import host_platform
 from crossdock.support import files
+from crossdock.systems import host_platform
 
 _START = """\
 root=${0%/*}
@@ -30,7 +30,7 @@ def _use_the_machines_libc(root):
 
 def _program():
     packages = ["chromium", "fonts-dejavu-core"]
-    arch, variant = host_platform().debian_arch, (_START, _FONTS)
+    arch, variant = host_platform().arch.debian, (_START, _FONTS)
     return shutil.which("chromium") or (
         debian.unpacked(
             "Chromium", arch, packages, debian.OLDSTABLE, _use_the_machines_libc, variant

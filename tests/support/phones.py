@@ -9,11 +9,12 @@ from pathlib import Path
 from tests.support.projects import FIXTURES, shell
 
 from crossdock.check import counters
-from crossdock.platforms import CPUS, PLATFORMS
+from crossdock.check.dsp import dsp_environment, parse_dsp_settings
+from crossdock.hardware.architectures import CPUS
 from crossdock.python.target_root import target_root
-from crossdock.runners.android import dsp_environment, parse_dsp_settings
 from crossdock.runners.selection import runner_for
 from crossdock.support import files
+from crossdock.systems import PLATFORMS
 from crossdock.toolchains import android, hexagon
 
 ANDROID = PLATFORMS["android-arm64"]
@@ -28,7 +29,7 @@ _METHODS = (
 
 def compile_android(output, *arguments):
     with files.scratch_folder() as scratch:
-        compiler = android.write_toolchain(ANDROID, "24", scratch, scratch).env["CC"]
+        compiler = android.write_toolchain(ANDROID.arch, "24", scratch, scratch).env["CC"]
         shell(compiler, *_STRICT, *arguments, "-o", output)
     return output
 

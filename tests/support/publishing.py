@@ -1,5 +1,6 @@
 """A project with a finished release, and the places it is published to."""
 
+from collections import defaultdict
 import base64
 import http.client
 import shutil
@@ -56,7 +57,7 @@ class Demo(Project):
             "pure": releases.row("pure", *assets, group="All", how=how, **row_fields),
         }
         manifest = empty.model_copy(update={"targets": empty.targets | rows})
-        output.write_release(plan.out / plan.tag, self.root, manifest, dict.fromkeys(rows, made))
+        output.write_release(plan.out / plan.tag, self.root, manifest, defaultdict(lambda: made))
         return plan.out / plan.tag
 
     def push(self, *refs):

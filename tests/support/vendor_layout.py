@@ -3,8 +3,8 @@
 import shlex
 
 from crossdock.fetch import debian, qemu
-from crossdock.platforms import host_platform
 from crossdock.support import files
+from crossdock.systems import host_platform
 
 
 def spacemit_tools(folder):
@@ -12,13 +12,13 @@ def spacemit_tools(folder):
     host = host_platform()
     root = debian.unpacked(
         "Debian's cross GCC",
-        host.debian_arch,
+        host.arch.debian,
         ["gcc-14-riscv64-linux-gnu", "libc6-dev-riscv64-cross"],
         finish=_make_a_sysroot,
         variant="sysroot",
     )
     # These programs need Debian's libc, which may be newer than this machine's.
-    libraries = root / f"usr/lib/{host.arch}-linux-gnu"
+    libraries = root / f"usr/lib/{host.arch.triplet}"
     start = (next(libraries.glob("ld-linux*.so.?")), "--library-path", libraries)
     tools, helpers = folder / "toolchain", folder / "helpers"
     wrapper = files.write_launcher(helpers / "start", *start)

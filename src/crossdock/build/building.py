@@ -1,70 +1,57 @@
-"""One row from source to audited files."""
+"""One build, from an empty folder to audited files."""
 
-import re
+import os
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Self
 
 import crossdock
-from crossdock.build import sdks
-from crossdock.build.audit.artifacts import audit
-from crossdock.build.backends import cibuildwheel, cmake, command, pure, skbuild, xcframework
-from crossdock.build.emulator import emulator_environment, target_pythons
-from crossdock.build.job import Builder, Job, build_environment
-from crossdock.build.packing import Packed, pack
-from crossdock.build.retry import attempt
-from crossdock.build.scm import scm_environment
+from crossdock.build import sdks, toolchain_choice
+from crossdock.build.backends import backend_for, cmake_toolchain
+from crossdock.build.job import Job
+from crossdock.build.rows import Build
 from crossdock.build.workspace import Workspace
 from crossdock.fetch import packaged
+from crossdock.hardware.architectures import CPUS
 from crossdock.manifest import Asset, TargetResult
-from crossdock.plan import Plan, RowPlan
-from crossdock.platforms import ANY
-from crossdock.source import staging
-from crossdock.support import activity, files
+from crossdock.support import activity, files, process
 from crossdock.support.cache import store
-from crossdock.support.cache.keys import digest
-from crossdock.toolchains.precompiled_headers.choosing import (
-    discard_precompiled,
-    write_shared_openings,
-)
-from crossdock.toolchains.selection import second_toolchain_defines, toolchain_for
-
-_CMAKE_FILE = re.compile(r"(CMakeLists\.txt|\.cmake|pyproject\.toml)$")
-_CACHED_VERSION = re.compile(rb"\b(?i:set\s*\([^)]*version)[^)]*\bCACHE\b")
-
-
-@dataclass(frozen=True)
-class Outside:
-    """A row's inputs from outside its source. They are slow to find, so that is done once."""
-
-    scm_environment: dict[str, str]
-    sdk_fingerprints: dict[str, str]
-
-    @classmethod
-    def of(cls, plan: Plan, row: RowPlan) -> Self:
-        return cls(scm_environment(plan, row), sdks.fingerprints(row.row))
+from crossdock.systems.base import System
+from crossdock.toolchains.toolchain import Toolchain
+lazy from crossdock.build import emulator, retry
+lazy from crossdock.build.audit.artifacts import audit
+lazy from crossdock.build.packing import Packed, pack
+lazy from crossdock.python.posing import pose
+lazy from crossdock.runners.selection import can_run
+lazy from crossdock.toolchains.precompiled_headers.choosing import write_shared_headers
 
 
-def build_row(
-    plan: Plan, row: RowPlan, workspace: Workspace, outside: Outside, fresh: bool
-) -> TargetResult:
-    """Leave the row's files in `workspace.products`."""
-    products = files.fresh_folder(workspace.products(row.id))
-    made: list[Packed] = []
-    with workspace.build_tree(row.id, fresh) as tree:
-        job, tools = _prepare(plan, row, workspace, outside, tree)
-        for builder in _builders(row, plan.matrix.name):
-            built = attempt(builder, job)
-            tools |= built.tools
-            activity.step("packing")
-            made += pack(plan, job, built, products)
-        discard_precompiled(tree / "toolchain")
+def make(build: Build, workspace: Workspace, products: Path) -> TargetResult:
+    """Leave the build's files in the empty folder `products`."""
+    with workspace.build_folder(build.name) as folder:
+        made, tools = compile_and_pack(build, workspace, folder, products)
         activity.step("auditing")
-        assets = tuple(_audited(made, row, workspace))
-    return row.unbuilt().model_copy(update={"files": assets, "tools": tools}).with_checks(())
+        assets = tuple(_audited(made, build, workspace))
+    update = {"files": assets, "tools": tools}
+    return build.plan.unbuilt().model_copy(update=update).with_checks(())
+
+
+def compile_and_pack(
+    build: Build, workspace: Workspace, folder: Path, products: Path
+) -> tuple[list[Packed], dict[str, str]]:
+    system, installed = build.plan.system, {}
+    for number, part in enumerate(system.parts if "archive" in build.kinds else [system]):
+        prepare = partial(_prepare, build, part, workspace)
+        job, built = retry.attempt(backend_for(build), prepare, folder / str(number))
+        if built.installed:
+            installed[part] = built.installed
+    if installed:
+        built = replace(built, installed=system.assemble(installed, workspace.name))
+    activity.step("packing")
+    tools = pipeline_versions() | dict(job.toolchain.versions) | dict(built.tools)
+    return list(pack(job, built, workspace, products)), tools
 
 
 @cache
@@ -74,7 +61,7 @@ def pipeline_versions() -> dict[str, str]:
     return {"crossdock": crossdock.__version__, **packages, "zlib": zlib.ZLIB_RUNTIME_VERSION}
 
 
-def _audited(made: list[Packed], row: RowPlan, workspace: Workspace) -> Iterator[Asset]:
+def _audited(made: list[Packed], build: Build, workspace: Workspace) -> Iterator[Asset]:
     build_paths = (workspace.folder, store.tools(), packaged.zig().parent)
     companions = [file.path for file in made if file.label]
     for file in made:
@@ -82,70 +69,44 @@ def _audited(made: list[Packed], row: RowPlan, workspace: Workspace) -> Iterator
             yield Asset.describe(file.path, file.kind).model_copy(update={"label": file.label})
         else:
             over = companions if file.kind == "archive" else []
-            yield audit(file.path, file.kind, row, build_paths, over)
+            yield audit(file.path, file.kind, build.plan, build_paths, over)
 
 
-def _builders(row: RowPlan, name: str) -> Iterator[Builder]:
-    # The sdist comes first, before a build can leave anything in the source.
-    if row.sdist:
-        yield pure.build_sdist
-    if row.row.builder != "cmake":
-        if row.wheels or row.archive:
-            yield command.build if row.row.builder == "command" else cibuildwheel.build
-        return
-    if row.wheels:
-        yield pure.build_wheel if row.platform is ANY else skbuild.build
-    if row.archive and row.platform.family == "ios":
-        yield partial(xcframework.build, name=name)
-    elif row.archive and not (row.wheels and row.row.components.archive):
-        yield cmake.build
-
-
-def _prepare(
-    plan: Plan, row: RowPlan, workspace: Workspace, outside: Outside, tree: Path
-) -> tuple[Job, dict[str, str]]:
-    settings = row.row
-    version_file = Path(settings.source, settings.version_file or "")
-    rewritten = {str(version_file): f"{row.version}\n"} if settings.version_file else {}
-    # Each row has its own copy, because some builds write into their source.
-    staging.sync(workspace.source, workspace.listing, tree / "source", rewritten)
-    toolchain = toolchain_for(row, tree)
-    if toolchain.precompiles:
-        write_shared_openings(tree / "source", workspace.listing, tree / "toolchain")
-    defines = settings.defines | second_toolchain_defines(row, tree)
-    row = replace(row, row=settings.model_copy(update={"defines": defines}))
-    env = outside.scm_environment | emulator_environment(row, tree, toolchain)
-    env |= build_environment(row, tree, toolchain)
-    toolchain_files = [
-        files.sha256(path) for path in files.walk(tree / "toolchain") if path.is_file()
-    ]
-    tools = pipeline_versions() | dict(toolchain.versions)
-    job = Job(
-        row,
-        tree,
-        tree / "source" / settings.source,
-        env={"SOURCE_DATE_EPOCH": str(plan.identity.time), **env},
-        toolchain_key=digest(
-            toolchain_files,
-            tools,
-            packaged.cmake(),
-            outside.sdk_fingerprints,
-            settings.source,
-            {
-                name: env.get(name)
-                for name in (*settings.env, *settings.pass_env, *sdks.required_by(settings))
-            },
-        ),
-        target_pythons=target_pythons(row, tree, toolchain),
-        toolchain=toolchain,
-        cmake_files_key=_cmake_files_key(workspace, (row.version, outside.scm_environment)),
-    )
-    return job, tools
-
-
-def _cmake_files_key(workspace: Workspace, version: object) -> str:
-    marks = {name: mark for name, mark in workspace.listing.items() if _CMAKE_FILE.search(name)}
-    paths = (workspace.source / name for name in marks)
-    # Configuring anew is slow, so a new version asks for it only where CMake would keep the old.
-    is_cached = any(path.is_file() and _CACHED_VERSION.search(path.read_bytes()) for path in paths)
-    return digest(marks, version if is_cached else None)
+def _prepare(build: Build, system: System, workspace: Workspace, tree: Path) -> Job:
+    plan, row = build.plan, build.plan.row
+    root = workspace.stage(plan, tree / "source")
+    toolchain, python = Toolchain(), None
+    env = {"SOURCE_DATE_EPOCH": str(workspace.identity.time), **workspace.scm_environment(plan)}
+    if "sdist" not in build.kinds:
+        toolchain = toolchain_choice.toolchain_for(row, system, tree, root)
+        defines = row.defines | toolchain_choice.second_toolchain_defines(row, tree)
+        row = row.model_copy(update={"defines": defines})
+    if toolchain.kind == "zig":
+        write_shared_headers(root, workspace.listing, tree)
+    env |= cmake_toolchain.environment(toolchain, system, tree)
+    baseline = CPUS[next(iter(plan.cpus))]
+    if "CMAKE_TOOLCHAIN_FILE" in env and baseline.qemu and can_run(baseline, system):
+        env["CMAKE_CROSSCOMPILING_EMULATOR"] = str(emulator.write_emulator(plan, tree, toolchain))
+    has_modules = plan.project and plan.project.has_extensions and row.builder == "cmake"
+    if build.pythons and has_modules and system.builds_modules:
+        interpreter = emulator.write_python(plan, build.pythons[0], tree, toolchain)
+        python = pose(build.pythons[0], system, tree, interpreter)
+    programs = files.fresh_folder(tree / "bin")
+    for program in (packaged.cmake(), packaged.ninja(), *toolchain.programs):
+        (programs / program.name).symlink_to(program)
+    env |= {
+        "HOME": str(files.fresh_folder(tree / "home")),
+        "LC_ALL": "C.UTF-8",
+        "TZ": "UTC",
+        "GIT_CEILING_DIRECTORIES": str(tree),
+        "CMAKE_EXECUTABLE": str(packaged.cmake()),
+        "CMAKE_GENERATOR": "Ninja",
+        # CMake 4 would refuse a project, or a vendored one, that asks only for an older CMake.
+        "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
+        "CMAKE_BUILD_PARALLEL_LEVEL": str(process.cores()),
+        **sdks.environment(row),
+        **{name: os.environ[name] for name in row.pass_env if name in os.environ},
+        "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
+        **{name: sdks.expanded(value, row) for name, value in row.env.items()},
+    }
+    return Job(build, row, system, tree, root, env, toolchain, python)

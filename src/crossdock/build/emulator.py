@@ -6,48 +6,40 @@ They run on the baseline CPU, so that a probe cannot find features that users la
 import shlex
 from pathlib import Path
 
-from crossdock.plan import RowPlan
-from crossdock.platforms import CPUS
+from crossdock.build.rows import RowPlan
+from crossdock.hardware.architectures import CPUS
+from crossdock.python.spec import PythonSpec
 from crossdock.python.target_root import TargetRoot, target_root
-from crossdock.runners.selection import can_run, runner_for
+from crossdock.runners.selection import runner_for
 from crossdock.support import files
 from crossdock.support.cache import store
 from crossdock.toolchains.toolchain import Toolchain
 
 _PROGRAM = Path("/a-built-program")
-_MAGIC = {"linux": r"\177E", "windows": "MZ"}  # how a program's file starts
 
 
-def emulator_environment(row: RowPlan, tree: Path, toolchain: Toolchain) -> dict[str, str]:
-    magic = _MAGIC.get(row.platform.family)
-    if not (magic and toolchain.cmake_file and can_run(CPUS[next(iter(row.cpus))], row.platform)):
-        return {}
-    start = _start(row, toolchain, target_root(row.platform), _PROGRAM)
+def write_emulator(row: RowPlan, tree: Path, toolchain: Toolchain) -> Path:
+    """A command that takes a program and its arguments."""
+    start = _start(row, toolchain, target_root(row.system, row.root_python), _PROGRAM)
     script = f"""\
 program=$1
 shift
 # CMake also starts scripts and the build's own Python through here.
 case $(realpath "$program") in {shlex.quote(str(tree))}/*) ;; *) exec "$program" "$@" ;; esac
-[ "$(head -c 2 "$program")" = "$(printf '{magic}')" ] || exec "$program" "$@"
+case $(head -c 2 "$program") in ?E | MZ) ;; *) exec "$program" "$@" ;; esac
 {start.replace(str(_PROGRAM), '"$program"')} "$@\""""
-    return {"CMAKE_CROSSCOMPILING_EMULATOR": str(files.write_script(tree / "emulate", script))}
+    return files.write_script(tree / "emulate", script)
 
 
-def target_pythons(row: RowPlan, tree: Path, toolchain: Toolchain) -> dict[str, Path]:
-    is_cross_built = row.platform.family == "linux" and row.row.builder == "cmake"
-    if not (is_cross_built and row.wheels and row.project and row.project.has_extensions):
-        return {}
-    bytecode = shlex.quote(f"pycache_prefix={store.bytecode()}")
-    scripts = {}
-    for version in row.pythons:
-        root = target_root(row.platform, version)
-        script = f'{_start(row, toolchain, root, root.python)} -X {bytecode} "$@"'
-        scripts[version] = files.write_script(tree / f"target-python{version}", script)
-    return scripts
+def write_python(row: RowPlan, python: PythonSpec, tree: Path, toolchain: Toolchain) -> Path:
+    """A command that starts the target's own."""
+    root, bytecode = target_root(row.system, python), f"pycache_prefix={store.bytecode()}"
+    script = f'{_start(row, toolchain, root, root.python)} -X {shlex.quote(bytecode)} "$@"'
+    return files.write_script(tree / "target-python", script)
 
 
 def _start(row: RowPlan, toolchain: Toolchain, root: TargetRoot, program: Path) -> str:
-    command = runner_for(CPUS[next(iter(row.cpus))], row.platform, root).command(program)
+    command = runner_for(CPUS[next(iter(row.cpus))], row.system, root).command(program)
     libraries = shlex.quote(":".join(map(str, toolchain.library_folders)))
     return (
         f"export LD_LIBRARY_PATH={libraries}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}\n"

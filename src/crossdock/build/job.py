@@ -1,39 +1,40 @@
-"""What every builder is given, and what it gives back."""
+"""What every back end is given, and what it gives back."""
 
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 from crossdock.build import sdks
-from crossdock.fetch import packaged
-from crossdock.plan import RowPlan
-from crossdock.support import files
-from crossdock.toolchains.toolchain import Toolchain
-
-# All that a build sees of the user's environment, besides a row's `pass-env`.
-_ALWAYS_PASSED = ("PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "TMPDIR")
+from crossdock.build.rows import Build
+from crossdock.matrix.model import Row
+from crossdock.systems.base import System
+lazy from crossdock.python.posing import TargetPython
+lazy from crossdock.support import process
+lazy from crossdock.toolchains.toolchain import Toolchain
 
 
 @dataclass(frozen=True)
 class Job:
-    plan: RowPlan
-    tree: Path  # kept between runs
-    source: Path  # the row's own copy of its source folder
+    build: Build
+    row: Row
+    system: System
+    tree: Path  # was empty when the build began
+    root: Path  # the build's own copy of the matrix's folder
     env: Mapping[str, str]
-    toolchain_key: str  # changes when nothing compiled so far can be trusted
-    cmake_files_key: str  # changes when the project's CMake code does
     toolchain: Toolchain
-    # Commands that start each of the target's Pythons, where the row builds extension modules.
-    target_pythons: Mapping[str, Path] = field(default_factory=dict)
-    own_defines: Mapping[str, str] = field(default_factory=dict)  # the project need not read them
+    python: TargetPython | None = None  # where it makes extension modules
+
+    @property
+    def source(self) -> Path:
+        return self.root / self.row.source
 
     @property
     def defines(self) -> dict[str, str]:
-        row = self.plan.row
-        given = {name: sdks.expanded(value, row) for name, value in row.defines.items()}
-        return {**self.own_defines, **given}
+        return {name: sdks.expanded(value, self.row) for name, value in self.row.defines.items()}
+
+    def run(self, command: process.Command, what: str, env: Mapping[str, str] = {}) -> str:
+        """Run a step of the project's build in its source, and give what it printed."""
+        return process.run(command, cwd=self.source, env={**self.env, **env}, what=what).output
 
 
 @dataclass(frozen=True)
@@ -41,35 +42,4 @@ class Built:
     wheels: tuple[Path, ...] = ()
     sdist: Path | None = None
     installed: Path | None = None  # the archive's contents
-    tools: Mapping[str, str] = field(default_factory=dict)
-
-
-class Builder(Protocol):
-    def __call__(self, job: Job) -> Built: ...
-
-
-def passed_environment(plan: RowPlan) -> dict[str, str]:
-    names = (*_ALWAYS_PASSED, *plan.row.pass_env)
-    return {name: os.environ[name] for name in names if name in os.environ}
-
-
-def build_environment(plan: RowPlan, tree: Path, toolchain: Toolchain) -> dict[str, str]:
-    programs = files.fresh_folder(tree / "bin")
-    for program in (packaged.cmake(), packaged.ninja(), *toolchain.programs):
-        (programs / program.name).symlink_to(program)
-    return {
-        "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
-        "HOME": str(files.fresh_folder(tree / "home")),
-        "LC_ALL": "C.UTF-8",
-        "TZ": "UTC",
-        "GIT_CEILING_DIRECTORIES": str(tree),
-        "CMAKE_EXECUTABLE": str(packaged.cmake()),
-        "CMAKE_GENERATOR": "Ninja",
-        # CMake 4 would refuse a project, or a vendored one, that asks only for an older CMake.
-        "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
-        "CMAKE_BUILD_PARALLEL_LEVEL": str(len(os.sched_getaffinity(0))),
-        **toolchain.environment(),
-        **sdks.environment(plan.row),
-        **{name: value for name, value in passed_environment(plan).items() if name != "PATH"},
-        **{name: sdks.expanded(value, plan.row) for name, value in plan.row.env.items()},
-    }
+    tools: Mapping[str, str] = frozendict()

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from crossdock.build import bundling, sdks
+from crossdock.build import sdks
 from crossdock.build.exports import name_libraries_plainly
 from crossdock.build.job import Built, Job
 from crossdock.build.licence import add_licence, is_licence
+from crossdock.build.rows import RowPlan
+from crossdock.build.workspace import Workspace
 from crossdock.formats import archive, wheel
 from crossdock.manifest import AssetKind
 from crossdock.matrix.model import Companion
-from crossdock.plan import Plan, RowPlan
 from crossdock.support import files
 from crossdock.support.cache import store
 from crossdock.support.errors import AuditError
@@ -25,13 +26,13 @@ class Packed:
     label: str | None = None  # a companion's
 
 
-def pack(plan: Plan, job: Job, built: Built, products: Path) -> Iterator[Packed]:
-    row, time = job.plan, plan.identity.time
+def pack(job: Job, built: Built, workspace: Workspace, products: Path) -> Iterator[Packed]:
+    row, time = job.build.plan, workspace.identity.time
     if built.installed and row.archive:
-        top = f"{plan.matrix.name}-{plan.tag}"
-        bundling.bundle_into_archive(built.installed, job)
+        top = f"{workspace.name}-{workspace.identity.tag}"
+        job.system.repair_archive(built.installed, job.toolchain)
         name_libraries_plainly(built.installed, store.tools())
-        add_licence(built.installed, row.row.license, job.source, job.tree / "source")
+        add_licence(built.installed, row.row.license, job.source, job.root)
         archive.pack(built.installed, top, products / row.archive, time)
         yield Packed(products / row.archive, "archive")
         for companion, name in zip(row.row.companions, row.companions, strict=True):
@@ -44,11 +45,11 @@ def pack(plan: Plan, job: Job, built: Built, products: Path) -> Iterator[Packed]
         _require_version(version, row)
         path = products / row.wheel_name(f"{name.lower()}-{version}", "-".join(tags))
         with files.scratch_folder() as scratch:
-            tree = bundling.unpack_with_libraries(made, scratch, job)
+            tree = job.system.repair_wheel(made, scratch, job.toolchain)
             name_libraries_plainly(tree, store.tools())
             if not any(map(is_licence, files.walk(tree))):
                 (folder := wheel.dist_info(tree) / "licenses").mkdir(exist_ok=True)
-                add_licence(folder, row.row.license, job.source, job.tree / "source")
+                add_licence(folder, row.row.license, job.source, job.root)
             wheel.pack(tree, path, time)
         yield Packed(path, "wheel")
     if built.sdist:
@@ -60,7 +61,7 @@ def _gather(companion: Companion, job: Job, tree: Path) -> None:
     folder = tree / companion.folder
     folder.mkdir(parents=True, exist_ok=True)
     for pattern in companion.files:
-        base, glob = sdks.split(pattern, job.plan.row, job.source)
+        base, glob = sdks.split(pattern, job.row, job.source)
         if not (matches := sorted(path for path in base.glob(glob) if path.is_file())):
             raise AuditError(f"nothing matches {pattern}; correct the companion's 'files'")
         for path in matches:

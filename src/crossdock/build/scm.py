@@ -1,11 +1,12 @@
-"""The version of a project that takes it from git. The staged copy has no history to ask."""
+"""The version of a project that takes it from git."""
 
 import os
+from pathlib import Path
 
 from packaging.version import Version
 
 from crossdock.fetch import python_env
-from crossdock.plan import Plan, RowPlan
+from crossdock.source.identity import Identity
 from crossdock.source.project import sdist_version
 from crossdock.support import files, process
 from crossdock.support.errors import CommandError, CrossdockError
@@ -18,14 +19,7 @@ exec git "$@"
 """
 
 
-def scm_environment(plan: Plan, row: RowPlan) -> dict[str, str]:
-    if not (row.project and row.project.uses_scm):
-        return {}
-    return {"SETUPTOOLS_SCM_PRETEND_VERSION": _version(plan, row)}
-
-
-def _version(plan: Plan, row: RowPlan) -> str:
-    source, identity = plan.root / row.row.source, plan.identity
+def version(source: Path, identity: Identity) -> str:
     if identity.kind == "version" or not identity.commit:
         return sdist_version(source) or identity.package_version(Version("0.0"))
     python = python_env.environment(["setuptools-scm>=8"])

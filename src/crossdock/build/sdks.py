@@ -2,17 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from string import Template
 
+from crossdock.hardware.architectures import CPUS
 from crossdock.matrix.model import Row
-from crossdock.platforms import CPUS, PLATFORMS
 from crossdock.support import files
 from crossdock.support.cache.keys import digest
+from crossdock.support.environment import why_no_folder
+from crossdock.support.errors import InputError
+from crossdock.systems import PLATFORMS
 
 NDK = "ANDROID_NDK_ROOT"
-ANDROID_SDK = "ANDROID_HOME"
 _LEADING_VARIABLE = re.compile(r"\$\{?(\w+)\}?/")
 
 
@@ -20,21 +22,20 @@ def required_by(row: Row) -> list[str]:
     paths = [row.toolchain, *(glob for companion in row.companions for glob in companion.files)]
     named = [match[1] for path in paths if (match := _LEADING_VARIABLE.match(path))]
     named += [NDK] if row.toolchain.lower() == "ndk" else []
-    is_for_android = row.platform and PLATFORMS[row.platform].family == "android"
-    named += [ANDROID_SDK] if is_for_android and row.builder == "cibuildwheel" else []
+    named += [PLATFORMS[row.platform].sdk] if row.platform and row.builder == "cibuildwheel" else []
     of_cpus = (name for cpu in row.smoke.cpus for name in CPUS[cpu].sdks)
-    return list(dict.fromkeys([*row.sdks, *named, *of_cpus]))
-
-
-def why_unusable(name: str) -> str | None:
-    if not (folder := os.environ.get(name)):
-        return f"{name} is not set"
-    return None if Path(folder).is_dir() else f"{name} is {folder}, which is not a folder"
+    return list(dict.fromkeys(filter(None, [*row.sdks, *named, *of_cpus])))
 
 
 def missing(row: Row) -> Iterator[str]:
     """Why each of the row's SDKs cannot be used here."""
-    return filter(None, map(why_unusable, required_by(row)))
+    return filter(None, map(why_no_folder, required_by(row)))
+
+
+def require(rows: Iterable[Row]) -> None:
+    if lines := dict.fromkeys(f"{row.id}: {reason}" for row in rows for reason in missing(row)):
+        advice = "Set each variable to its SDK's folder, or leave the row out with --only."
+        raise InputError("\n".join(["an SDK is missing", *lines, advice]))
 
 
 def environment(row: Row) -> dict[str, str]:

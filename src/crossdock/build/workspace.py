@@ -1,55 +1,76 @@
-"""A project's place in the cache: its frozen source, and each row's build tree and log."""
+"""A project's place in the cache: its frozen source, and each build's folder and log."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from crossdock.plan import Plan
+from crossdock.build.rows import RowPlan
 from crossdock.source import staging
+from crossdock.source.identity import Identity
 from crossdock.support import files
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import digest, short_digest
+lazy from crossdock.build import scm
 
 
 @dataclass(frozen=True)
 class Workspace:
     folder: Path
+    name: str  # the release's
+    checkout: Path  # the user's folder, which holds the matrix
+    identity: Identity
     listing: staging.Listing
+    _versions: dict[str, str] = field(default_factory=dict)
 
     @property
     def source(self) -> Path:
         return self.folder / "source"
 
-    @property
+    @cached_property
     def source_digest(self) -> str:
         return digest(self.listing)
 
-    def log(self, row_id: str) -> Path:
-        return self.folder / "logs" / f"{row_id}.log"
+    def log(self, name: str) -> Path:
+        return self.folder / "logs" / f"{name}.log"
 
-    def products(self, row_id: str) -> Path:
-        """Where a row's finished files wait for the output folder."""
-        return self.folder / "products" / row_id
+    def products(self, name: str) -> Path:
+        """Where a build's finished files wait for the output folder."""
+        return self.folder / "products" / name
 
     @contextmanager
-    def build_tree(self, row_id: str, fresh: bool) -> Iterator[Path]:
-        """A row's build tree. After a good build it is moved aside, out of its artifacts' reach."""
-        tree = self.folder / "rows" / row_id
-        parked = tree.with_name(f"{row_id}~parked")
-        if parked.exists():
-            parked.replace(files.fresh_folder(tree))
-        if fresh or not tree.exists():
-            files.fresh_folder(tree)
-        yield tree
-        tree.rename(parked)
+    def build_folder(self, name: str) -> Iterator[Path]:
+        """An empty folder. Only a failed build's is left, until the next run."""
+        # A new name each time, so that what a killed run left running cannot write into it.
+        folder = files.fresh_folder(self.folder / "builds" / f"{name}-{os.urandom(4).hex()}")
+        yield folder
+        files.remove(folder)
+
+    def stage(self, plan: RowPlan, folder: Path) -> Path:
+        """Give a build its own copy of the source, since some write into theirs."""
+        staging.copy(self.source, self.listing, folder)
+        if plan.row.version_file:
+            path = folder / plan.row.source / plan.row.version_file
+            files.write_atomically(path, f"{plan.version}\n")
+        return folder
+
+    def scm_environment(self, plan: RowPlan) -> dict[str, str]:
+        if not (plan.project and plan.project.uses_scm):
+            return {}
+        if (source := plan.row.source) not in self._versions:
+            self._versions[source] = scm.version(self.checkout / source, self.identity)
+        return {"SETUPTOOLS_SCM_PRETEND_VERSION": self._versions[source]}
 
 
 @contextmanager
-def open_workspace(plan: Plan) -> Iterator[Workspace]:
+def open_workspace(name: str, root: Path, out: Path, identity: Identity) -> Iterator[Workspace]:
     """Freeze the source. Another run on the same project waits until this one is done."""
-    folder = store.root() / "work" / f"{plan.matrix.name}-{short_digest(plan.root)}"
+    folder = store.root() / "work" / f"{name}-{short_digest(root)}"
     with store.locked(folder, "another crossdock run on this project"):
-        listing = staging.snapshot(plan.root, plan.out, folder / "source")
+        for leftovers in ("builds", "products"):
+            files.remove(folder / leftovers)
+        listing = staging.snapshot(root, out, folder / "source")
         store.mark_used(folder)
-        yield Workspace(folder, listing)
+        yield Workspace(folder, name, root, identity, listing)

@@ -5,66 +5,70 @@ import shlex
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
+from crossdock.build.rows import Build, RowPlan
+from crossdock.build.workspace import Workspace
 from crossdock.check import counters, facts
-from crossdock.check.environment import TargetPython
-from crossdock.check.other_environments import python_for
+from crossdock.check.dsp import dsp_environment
+from crossdock.check.environment import Environment
+from crossdock.check.other_environments import environment_for
 from crossdock.formats import archive, wheel
 from crossdock.formats.binary import Binary, binaries_in, read
 from crossdock.hardware import hexagon
+from crossdock.hardware.architectures import CPUS
+from crossdock.hardware.cpus import XCODE
 from crossdock.manifest import Asset, Check, TargetResult
 from crossdock.matrix.problems import closest
-from crossdock.plan import RowPlan
-from crossdock.platforms import ANY, CPUS, Platform, host_platform
-from crossdock.python.sources import own_version
+from crossdock.python import sources
+from crossdock.python.spec import PythonSpec
 from crossdock.python.target_root import TargetRoot, target_root
 from crossdock.runners import launchers, xcode
-from crossdock.runners.android import dsp_environment
 from crossdock.runners.selection import Runner, can_run, runner_for
 from crossdock.support import activity, files, process
 from crossdock.support.errors import CrossdockError
+from crossdock.systems import host_platform
+from crossdock.systems.base import System
 
 _LOAD_MODULES = Path(__file__).parents[1] / "python/guest/load_wheel.py"
 
 
 def runnable_here(row: RowPlan) -> list[str]:
-    return [name for name in row.cpus if can_run(CPUS[name], row.platform)]
+    return [name for name in row.cpus if can_run(CPUS[name], row.system)]
 
 
-def smoke_row(row: RowPlan, built: TargetResult, folder: Path, source: Path) -> TargetResult:
-    """Run the files of `built`, which lie in `folder`. `source` is what `{project}` means."""
+def check_build(
+    build: Build, built: TargetResult, folder: Path, workspace: Workspace
+) -> TargetResult:
+    """Run the files of `built`, which lie in `folder`."""
+    row, checks = build.plan, list[Check]()
     if not runnable_here(row):
         return built
-    # What other machines ran stays on record.
-    checks = [check for check in built.checks if check.cpu not in runnable_here(row)]
-    has_commands = row.row.smoke.archive or row.platform.family == "ios"
-    pythons = row.pythons if host_platform().family == "linux" else [own_version()]
+    has_commands = row.row.smoke.archive or XCODE.name in row.cpus
+    pythons = (build.chosen or row.pythons) if host_platform().can_build else [sources.OWN]
     companions = [asset.name for asset in built.files if asset.label]
     with files.scratch_folder() as scratch:
-        smoke = _Smoke(row, source, scratch / "counts")
+        smoke = _Smoke(row, workspace.source / row.row.source, scratch / "counts")
         for asset in built.files:
             if asset.name == row.archive and asset.verified and has_commands:
                 for check in smoke.archive(asset, folder, companions):
                     checks += [check, *(check.model_copy(update={"file": n}) for n in companions)]
-            elif asset.kind == "wheel" and not _needs_androids_python(row, asset):
-                for python in filter(partial(wheel.serves, asset.name), pythons):
-                    checks += smoke.wheel(asset, folder, python)
+            # A stand-in Python cannot load the extension modules of the system's own.
+            elif asset.kind == "wheel" and (
+                row.run_on.builds_modules or "-none-" in asset.name or not row.run_on.uses_debian
+            ):
+                for python in pythons:
+                    if wheel.serves(asset.name, str(python)):
+                        checks += smoke.wheel(asset, folder, python)
     checks = facts.requiring(row.row.smoke.facts, checks)
     return built.model_copy(update={"tools": built.tools | smoke.tools}).with_checks(checks)
-
-
-def _needs_androids_python(row: RowPlan, asset: Asset) -> bool:
-    """The simulated phone has Debian's, which cannot load an extension module of Android's."""
-    return row.platform.family == "android" and "-none-" not in asset.name
 
 
 def _only_users_can_load(row: RowPlan, binaries: Sequence[Binary]) -> bool:
     """As with a GPU's driver. A row that has the library for its tests does not allow not-run."""
     needed = (name for binary in binaries for name in binary.needed)
     is_untested = row.row.smoke.allow_not_run and not row.row.smoke.wheel
-    return is_untested and any(map(row.is_external, needed))
+    return is_untested and any(map(row.system.is_external, needed))
 
 
 @dataclass
@@ -75,21 +79,21 @@ class _Smoke:
     tools: dict[str, str] = field(default_factory=dict)
 
     @property
-    def platform(self) -> Platform:
-        return host_platform() if self.plan.platform is ANY else self.plan.platform
+    def platform(self) -> System:
+        return self.plan.run_on
 
     def archive(self, asset: Asset, folder: Path, companions: Sequence[str]) -> Iterator[Check]:
-        root = target_root(self.platform, None, self.plan.row.smoke.packages)
+        root = target_root(self.platform, self.plan.root_python, self.plan.row.smoke.packages)
         with files.scratch_folder() as scratch:
             for name in (asset.name, *companions):
                 top = archive.unpack(folder / name, scratch / "unpacked")
             programs = [binary for binary in binaries_in(top) if binary.is_program]
 
             def attempt(runner: Runner) -> Iterator[str]:
-                if self.platform.family == "ios":
-                    xcode.link(top, self.plan.os_floor, scratch)
+                if isinstance(runner, xcode.Xcode):
+                    xcode.link(top, self.platform.floor, scratch)
                     return
-                launchers.point_at(runner, programs)
+                launchers.replace(programs, runner.command)
                 for line in self.plan.row.smoke.archive:
                     name, *arguments = self.words(line, scratch)
                     command = [*_start(name, top, programs, runner), *arguments]
@@ -97,12 +101,12 @@ class _Smoke:
 
             yield from self.on_each_cpu(asset, root, None, attempt)
 
-    def wheel(self, asset: Asset, folder: Path, version: str) -> Iterator[Check]:
+    def wheel(self, asset: Asset, folder: Path, version: PythonSpec) -> Iterator[Check]:
         settings = self.plan.row.smoke
         with files.scratch_folder() as scratch:
             activity.step(f"installing the wheel in Python {version}")
             wheels = [folder / asset.name]
-            python = python_for(self.platform).create(
+            python = environment_for(self.platform).create(
                 scratch / "venv", self.platform, version, wheels, settings
             )
             if _only_users_can_load(self.plan, python.binaries):
@@ -120,7 +124,7 @@ class _Smoke:
                     name, *arguments = self.words(line, scratch)
                     yield self.run(line, [*python.command(name), *arguments], cwd, scratch, path)
 
-            yield from self.on_each_cpu(asset, python.root, version, attempt)
+            yield from self.on_each_cpu(asset, python.root, str(version), attempt)
 
     def words(self, line: str, scratch: Path) -> list[str]:
         # A copy, since tests write into their project.
@@ -136,7 +140,7 @@ class _Smoke:
         attempt: Callable[[Runner], Iterator[str]],
     ) -> Iterator[Check]:
         for name in runnable_here(self.plan):
-            runner = runner_for(CPUS[name], self.plan.platform, root)
+            runner = runner_for(CPUS[name], self.plan.system, root)
             self.tools |= runner.versions()
             activity.step(f"running the {asset.kind} on {name}")
             error, outputs = None, []
@@ -164,20 +168,11 @@ class _Smoke:
 
     def run(self, what: str, command: process.Command, cwd: Path, scratch: Path, path: str) -> str:
         home = files.fresh_folder(scratch / "home")
-        env = {"PATH": path, "HOME": str(home), "TMPDIR": str(home), "LC_ALL": "C.UTF-8"}
-        env |= counters.environment(self.counts) | _windows_environment(path, home)
+        env = host_platform().variables(path, home) | {"LC_ALL": "C.UTF-8"}
+        env |= counters.environment(self.counts)
         env |= dsp_environment(self.plan.row.smoke.dsp)
         timeout = self.plan.row.smoke.timeout
         return process.run(command, cwd=cwd, env=env, timeout=timeout, what=f"`{what}`").output
-
-
-def _windows_environment(path: str, home: Path) -> dict[str, str]:
-    if host_platform().family != "windows":
-        return {}
-    kept = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE")
-    env = {name: os.environ[name] for name in kept if name in os.environ}
-    env |= dict.fromkeys(("TEMP", "TMP", "USERPROFILE"), str(home))
-    return env | {"PATH": f"{path};{env['SYSTEMROOT']}\\System32"}
 
 
 def _start(name: str, top: Path, programs: Sequence[Binary], runner: Runner) -> process.Command:
@@ -191,7 +186,7 @@ def _start(name: str, top: Path, programs: Sequence[Binary], runner: Runner) -> 
     raise CrossdockError(f"{name} is not a program of the archive, which has {names or 'none'}")
 
 
-def _load_all(python: TargetPython) -> process.Command:
+def _load_all(python: Environment) -> process.Command:
     site = python.site_packages
     members = [
         f"{'module' if binary.is_python_module else 'library'}:{binary.path.relative_to(site)}"

@@ -13,17 +13,18 @@ from packaging.utils import canonicalize_name
 from crossdock.fetch import python_env
 from crossdock.formats import wheel
 from crossdock.formats.binary import binaries_in
-from crossdock.platforms import Platform, host_platform
 from crossdock.python import sources as pythons
+from crossdock.python.spec import PythonSpec
 from crossdock.python.target_root import target_root
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
 from crossdock.support.errors import CommandError, ToolError
+from crossdock.systems import host_platform
+from crossdock.systems.base import System
 
 # Later NumPy wheels need x86-64-v2, and refuse to start on the baseline CPU.
-_CONSTRAINTS = dict.fromkeys(("linux-x64", "windows-x64"), "numpy<2.4")
-_WINDOWS_MARKERS = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"}
+_CONSTRAINTS = {"x64": "numpy<2.4"}
 # What they made would be for this machine. Without them, a build fails at once or goes pure.
 _NO_COMPILERS = dict.fromkeys(("CC", "CXX", "FC", "RUSTC"), "false")
 
@@ -35,12 +36,12 @@ class Dependencies:
 
 
 def required_by(
-    site: Path, platform: Platform, version: str, extras: Iterable[str]
+    site: Path, platform: System, version: PythonSpec, extras: Iterable[str]
 ) -> Iterator[str]:
     """What the packages in `site` need on the target."""
-    target = {"platform_machine": platform.processor, "python_version": version}
-    target |= _WINDOWS_MARKERS if platform.family == "windows" else {}
-    target["python_full_version"] = target["implementation_version"] = f"{version}.99"
+    target = {"platform_machine": platform.processor, "python_version": version.version}
+    target |= platform.markers
+    target["python_full_version"] = target["implementation_version"] = f"{version.version}.99"
     for installed in distributions(path=[str(site)]):
         for requirement in map(Requirement, installed.requires or ()):
             marker, requirement.marker = requirement.marker, None
@@ -49,8 +50,8 @@ def required_by(
 
 
 def provide(
-    platform: Platform,
-    version: str,
+    platform: System,
+    version: PythonSpec,
     target: process.Command,
     wanted: Collection[str],
     without: Collection[str],
@@ -65,7 +66,7 @@ def provide(
             resolver.fill(sorted(wanted), files.fresh_folder(folder / "site"))
         (folder / "debian.json").write_text(json.dumps(sorted(resolver.from_debian)))
 
-    key = short_digest(platform.name, version, sorted(wanted), sorted(without))
+    key = short_digest(platform.name, str(version), sorted(wanted), sorted(without))
     what = f"the test dependencies for {platform.name}"
     folder = store.provide(f"test-requirements-{key}", what, fill)
     return Dependencies(folder / "site", tuple(json.loads((folder / "debian.json").read_text())))
@@ -73,8 +74,8 @@ def provide(
 
 @dataclass
 class _Resolver:
-    platform: Platform
-    version: str
+    platform: System
+    version: PythonSpec
     target: process.Command
     excluded: set[str]
     own_wheels: Path  # made here from sdists
@@ -110,7 +111,7 @@ class _Resolver:
         """Install from wheels alone, or give uv's reason why that cannot be done."""
         with files.scratch_folder() as scratch:
             (scratch / "excluded").write_text("\n".join(self.excluded))
-            (scratch / "constraints").write_text(_CONSTRAINTS.get(self.platform.name, ""))
+            (scratch / "constraints").write_text(_CONSTRAINTS.get(self.platform.arch.name, ""))
             try:
                 python_env.uv(
                     *("pip", "install", *self.target, "--target", site, "--only-binary=:all:"),
@@ -128,7 +129,7 @@ class _Resolver:
 
     def build_pure(self, requirement: Requirement, site: Path) -> bool:
         """Make a wheel of its sdist on this machine, if that holds no machine code."""
-        is_linux = host_platform().family == "linux"
+        is_linux = host_platform().can_build
         python = ("--python", pythons.host_interpreter(self.version)) if is_linux else self.target
         options = ("--target", site, "--no-deps", f"--no-binary={requirement.name}")
         install = (

@@ -12,24 +12,32 @@ from packaging.utils import canonicalize_name
 from crossdock.check import dependencies
 from crossdock.fetch import python_env
 from crossdock.formats.binary import Binary, binaries_in, read
+from crossdock.hardware.architectures import CPUS
+from crossdock.hardware.cpus import HOST
 from crossdock.matrix.model import Smoke
-from crossdock.platforms import CPUS, HOST, Platform
+from crossdock.python.spec import PythonSpec
 from crossdock.python.target_root import TargetRoot, target_root
 from crossdock.runners import launchers
 from crossdock.runners.selection import Runner, can_run, runner_for
 from crossdock.support import files, process
 from crossdock.support.cache import store
+from crossdock.systems.base import System
 
 
 @dataclass
-class TargetPython:
+class Environment:
     folder: Path
     root: TargetRoot
     binaries: Sequence[Binary] = ()  # of the installed wheels
 
     @classmethod
     def create(
-        cls, folder: Path, platform: Platform, version: str, wheels: Sequence[Path], smoke: Smoke
+        cls,
+        folder: Path,
+        platform: System,
+        version: PythonSpec,
+        wheels: Sequence[Path],
+        smoke: Smoke,
     ) -> Self:
         """Install `wheels`, with their dependencies and what `smoke` adds to them."""
         self = cls(folder, target_root(platform, version, smoke.packages))
@@ -60,7 +68,7 @@ class TargetPython:
 
     @property
     def site_packages(self) -> Path:
-        return self.folder / f"lib/python{self.root.python_version}/site-packages"
+        return self.folder / f"lib/python{self.root.spec}/site-packages"
 
     @property
     def uv_target(self) -> process.Command:
@@ -71,8 +79,8 @@ class TargetPython:
     def uv_destination(self) -> process.Command:
         return []
 
-    def make(self, platform: Platform) -> None:
-        quickest = CPUS[HOST] if can_run(CPUS[HOST], platform) else CPUS[platform.cpus[0]]
+    def make(self, platform: System) -> None:
+        quickest = HOST if can_run(HOST, platform) else CPUS[platform.default_cpus[0]]
         self.use(runner_for(quickest, platform, self.root))
         self.site_packages.mkdir(parents=True)
 
@@ -90,7 +98,7 @@ class TargetPython:
         for name in (python.name, "python3"):
             command = runner.command(self.root.python, called=python)
             files.write_launcher(self.bin / name, *command, "-X", bytecode)
-        launchers.point_at(runner, self.binaries)
+        launchers.replace(self.binaries, runner.command)
 
     def _add(self, packages: Path) -> None:
         # addsitedir, because a bare path would leave the packages' own .pth files unread.

@@ -7,18 +7,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crossdock.check import counters
-from crossdock.check.environment import TargetPython
+from crossdock.check.dsp import dsp_environment, parse_dsp_settings
+from crossdock.check.environment import Environment
 from crossdock.check.instruction_count import counting
-from crossdock.check.other_environments import python_for
+from crossdock.check.other_environments import environment_for
 from crossdock.formats.binary import read
+from crossdock.hardware.architectures import CPUS
+from crossdock.hardware.cpus import Cpu
 from crossdock.matrix.model import Smoke
 from crossdock.matrix.problems import unknown
-from crossdock.platforms import CPUS, PLATFORMS, Cpu, Platform, host_platform
-from crossdock.runners.android import dsp_environment, parse_dsp_settings
+from crossdock.python import sources
 from crossdock.runners.selection import Runner, can_run, runner_for
 from crossdock.support import files, process
 from crossdock.support.errors import InputError
-from crossdock.systems.android.audit import LINKER
+from crossdock.systems import host_platform, platform_of
+from crossdock.systems.base import System
 
 
 def run_program(
@@ -28,6 +31,7 @@ def run_program(
     packages: Sequence[str] = (),
     count: bool = False,
     dsp: Sequence[str] = (),
+    version: str | None = None,
 ) -> int:
     if not (cpu := CPUS.get(model.lower())):
         raise InputError(unknown("CPU", model, CPUS))
@@ -38,16 +42,20 @@ def run_program(
     if dsp and not cpu.dsp:
         raise InputError(f"{cpu.name} has no DSP; drop --dsp, or use a snapdragon model")
     dsp_settings = dsp_environment(parse_dsp_settings(dsp))
-    platform = PLATFORMS[cpu.platform] if cpu.platform else host_platform()
+    platform = platform_of(cpu)
     if not can_run(cpu, platform):
         raise InputError(f"{host_platform().name} cannot run {cpu.name}: {cpu.summary}")
+    known = {str(spec): spec for spec in sources.available(platform)}
+    if version and version.lower() not in known:
+        raise InputError(f"--python {version} is none of {platform.name}'s: {', '.join(known)}")
+    spec = known[version.lower()] if version else sources.default(platform)
     with files.scratch_folder() as scratch:
         settings = Smoke.model_construct(packages=tuple(packages))
         wheels = [wheel.resolve() for wheel in wheels]
-        python = python_for(platform).create(scratch, platform, platform.python, wheels, settings)
+        python = environment_for(platform).create(scratch, platform, spec, wheels, settings)
         runner = runner_for(cpu, platform, python.root)
         python.use(runner)
-        start = _start(words[0], python, runner, platform)
+        start = _start(words[0], python, runner, platform, cpu)
         path = f"{python.bin}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
         command, env = [*start, *words[1:]], os.environ | dsp_settings | {"PATH": path}
         return _run_counted(command, env, cpu) if count else process.attach(command, env)
@@ -63,7 +71,9 @@ def _run_counted(command: process.Command, env: dict[str, str], cpu: Cpu) -> int
     return status
 
 
-def _start(name: str, python: TargetPython, runner: Runner, platform: Platform) -> process.Command:
+def _start(
+    name: str, python: Environment, runner: Runner, platform: System, cpu: Cpu
+) -> process.Command:
     if (installed := python.command(name)) != [name]:
         return installed
     found = shutil.which(name, path=f"{python.bin}{os.pathsep}{python.root.path / 'usr/bin'}")
@@ -75,7 +85,7 @@ def _start(name: str, python: TargetPython, runner: Runner, platform: Platform) 
     if binary.machine != platform.machine:
         found = binary.machine or binary.format
         raise InputError(f"{name} is {found}, but that CPU is {platform.machine}; change --cpu")
-    if binary.interpreter == LINKER and platform.family != "android":
+    if binary.interpreter.startswith("/system/") and cpu.runner != "phone":
         raise InputError(f"{name} is for Android; use an android- or snapdragon- model")
     if binary.format != "PE" and not os.access(program, os.X_OK):
         raise InputError(f"{name} is not executable; run chmod +x on it")

@@ -6,17 +6,20 @@ import sysconfig
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crossdock.check.environment import TargetPython
+from crossdock.check.environment import Environment
 from crossdock.fetch import python_env
-from crossdock.platforms import Platform, host_platform
+from crossdock.hardware.architectures import CPUS
 from crossdock.runners.selection import Runner
 from crossdock.support import process
+from crossdock.systems import host_platform
+from crossdock.systems.base import System
 
 
-def python_for(platform: Platform) -> type[TargetPython]:
-    if host_platform().family != "linux":
-        return OwnPython
-    return {"windows": WinePython, "android": AndroidPython}.get(platform.family, TargetPython)
+def environment_for(platform: System) -> type[Environment]:
+    if not host_platform().can_build:
+        return OwnEnvironment
+    runner = CPUS[platform.default_cpus[0]].runner
+    return {"wine": WineEnvironment, "phone": PhoneEnvironment}.get(runner, Environment)
 
 
 def _script(name: str, folders: list[Path]) -> Path | None:
@@ -25,7 +28,7 @@ def _script(name: str, folders: list[Path]) -> Path | None:
 
 
 @dataclass
-class OwnPython(TargetPython):
+class OwnEnvironment(Environment):
     """An ordinary environment of the Python that runs crossdock."""
 
     script_folders: list[Path] = field(default_factory=list)
@@ -42,7 +45,7 @@ class OwnPython(TargetPython):
     def uv_target(self) -> process.Command:
         return ["--python", self.folder]
 
-    def make(self, platform: Platform) -> None:
+    def make(self, platform: System) -> None:
         python_env.uv(
             "venv", "--no-project", "--python", sys.executable, self.folder, what="uv venv"
         )
@@ -67,7 +70,7 @@ class OwnPython(TargetPython):
 
 
 @dataclass
-class WinePython(TargetPython):
+class WineEnvironment(Environment):
     """Windows' layout, filled from outside, since uv cannot ask a Python under Wine."""
 
     script_folders: list[Path] = field(default_factory=list)
@@ -83,14 +86,14 @@ class WinePython(TargetPython):
 
     @property
     def uv_target(self) -> process.Command:
-        target = ("--python-platform=windows", f"--python-version={self.root.python_version}")
+        target = ("--python-platform=windows", f"--python-version={self.root.spec}")
         return ["--python", sys.executable, *target]
 
     @property
     def uv_destination(self) -> process.Command:
         return ["--target", self.site_packages]
 
-    def make(self, platform: Platform) -> None:
+    def make(self, platform: System) -> None:
         self.bin.mkdir(parents=True)
         self.site_packages.mkdir(parents=True)
         launchers = self.root.path / "Lib/venv/scripts/nt"
@@ -112,7 +115,7 @@ class WinePython(TargetPython):
         return [*self.start, script] if script else [name]
 
 
-class AndroidPython(TargetPython):
+class PhoneEnvironment(Environment):
     """Debian's Python stands in for Android's. Only the wheel is installed by Android's tags."""
 
     @property

@@ -8,6 +8,7 @@ lazy from crossdock.plan import make_plan
 def command(
     context: typer.Context,
     only: options.Only = None,
+    python: options.Python = None,
     tag: options.Tag = None,
     out: options.Out = None,
     no_cache: options.NoCache = False,
@@ -16,5 +17,12 @@ def command(
     """Build and audit rows without running them."""
     plan = make_plan(matrix, tag, out)
     closing.report(
-        context, pipeline.release(plan, options.row_ids(only), use_cache=not no_cache, run=False)
+        context,
+        pipeline.release(
+            plan,
+            options.names(only),
+            pythons=options.names(python),
+            use_cache=not no_cache,
+            run=False,
+        ),
     )

@@ -3,9 +3,10 @@ import shutil
 import typer
 
 lazy from crossdock.fetch import debian, packaged
-lazy from crossdock.platforms import CPUS, PLATFORMS, host_platform
+lazy from crossdock.hardware.architectures import CPUS
 lazy from crossdock.python import sources as pythons
 lazy from crossdock.support.cache import store
+lazy from crossdock.systems import PLATFORMS, host_platform, platform_of
 
 
 def command() -> None:
@@ -15,13 +16,13 @@ def command() -> None:
         print(f"{name}: {version}")
     missing = [name for name in ("git", *debian.HOST_PROGRAMS) if not shutil.which(name)]
     for platform in PLATFORMS.values():
-        if platform.cpus:
-            system = "glibc" if platform.family == "linux" else "version"
-            versions = ", ".join(pythons.available(platform))
+        if not platform.is_portable:
+            system = "glibc" if platform.floor_setting == "glibc" else "version"
+            versions = ", ".join(map(str, pythons.available(platform)))
             tested = f"; Python {versions}" if versions else "; built and audited, not run here"
-            print(f"\n{platform.name}: {system} {platform.oldest_os} or later{tested}")
+            print(f"\n{platform.name}: {system} {platform.oldest} or later{tested}")
             for cpu in CPUS.values():
-                if (cpu.platform or host_platform().name) == platform.name:
+                if platform_of(cpu) is platform:
                     print(f"  {cpu.name:21} {cpu.summary}")
     if missing:
         print(f"\nmissing: {', '.join(missing)}; crossdock needs Debian 12, Ubuntu 24.04 or later")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-lazy from crossdock.systems.android.machine_code import inspect
+lazy from crossdock.toolchains.hexagon.machine_code import inspect
 
 
 def command(

@@ -20,4 +20,4 @@ def command(
 ) -> None:
     """Join parts that were built or run on several machines into HEAD's release."""
     folder, manifest = merge(make_plan(matrix, tag, out), parts)
-    closing.report(context, Outcome(folder, manifest, rows={}))
+    closing.report(context, Outcome(folder, manifest, builds={}))

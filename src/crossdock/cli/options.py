@@ -21,6 +21,10 @@ Out = Annotated[
 Only = Annotated[
     list[str] | None, typer.Option("--only", metavar="ID,ID", help="Work on these rows alone.")
 ]
+Python = Annotated[
+    list[str] | None,
+    typer.Option("--python", metavar="V,V", help="Only the wheels for these, as in 3.14t,3.15."),
+]
 NoCache = Annotated[
     bool, typer.Option("--no-cache", help="Compile and run everything again. Tools stay cached.")
 ]
@@ -43,5 +47,5 @@ NoPypiRules = Annotated[
 DryRun = Annotated[bool, typer.Option("--dry-run", help="List what would be sent; send nothing.")]
 
 
-def row_ids(only: list[str] | None) -> list[str] | None:
-    return ",".join(only).replace(",", " ").split() if only else None
+def names(given: list[str] | None) -> list[str] | None:
+    return ",".join(given).replace(",", " ").split() if given else None

@@ -5,28 +5,39 @@ import typer
 
 from crossdock.cli import options
 lazy from crossdock.build import sdks
-lazy from crossdock.plan import Plan, RowPlan, make_plan
+lazy from crossdock.build.rows import RowPlan
+lazy from crossdock.plan import Plan, make_plan
 
 
 def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print it for a program.")] = False,
+    python: options.Python = None,
     tag: options.Tag = None,
     out: options.Out = None,
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Check the matrix, and show the tag, the rows and their file names."""
     plan = make_plan(matrix, tag, out)
-    print(json.dumps(_as_data(plan), indent=2) if as_json else _as_text(plan))
+    files = _files(plan, options.names(python))
+    print(json.dumps(_as_data(plan, files), indent=2) if as_json else _as_text(plan, files))
 
 
-def _as_data(plan: Plan) -> dict[str, object]:
+def _files(plan: Plan, pythons: list[str] | None) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {row.id: [] for row in plan.rows}
+    has_rows = not all(row.disabled for row in plan.rows)
+    for build in plan.builds(None, pythons) if has_rows else ():
+        names[build.plan.id] += build.file_names
+    return names
+
+
+def _as_data(plan: Plan, files: dict[str, list[str]]) -> dict[str, object]:
     return {
         "name": plan.matrix.name,
         "tag": plan.tag,
         "version": plan.version,
         "commit": plan.identity.commit,
         "dirty": plan.identity.dirty,
-        "rows": [_row_data(row) for row in plan.rows],
+        "rows": [_row_data(row, files[row.id]) for row in plan.rows],
         "jobs": _jobs(plan),
     }
 
@@ -40,14 +51,14 @@ def _jobs(plan: Plan) -> dict[str, list[dict[str, str]]]:
     }
 
 
-def _row_data(row: RowPlan) -> dict[str, object]:
+def _row_data(row: RowPlan, files: list[str]) -> dict[str, object]:
     return {
         "id": row.id,
         "label": row.row.label or row.id,
         "group": row.group,
         "platform": row.row.platform,
         "disabled": row.disabled and row.disabled.model_dump(),
-        "files": row.file_names,
+        "files": files,
         "missing": _missing(row),
         "cpus": list(row.cpus) if row.wheels or row.archive else [],
     }
@@ -58,7 +69,7 @@ def _missing(row: RowPlan) -> list[str]:
     return [] if row.disabled else list(sdks.missing(row.row))
 
 
-def _as_text(plan: Plan) -> str:
+def _as_text(plan: Plan, files: dict[str, list[str]]) -> str:
     lines = [f"{plan.matrix.name} {plan.tag}" + f", version {plan.version}" * bool(plan.version)]
     group = None
     for row in plan.rows:
@@ -69,6 +80,6 @@ def _as_text(plan: Plan) -> str:
             lines.append(f"  {row.id}: disabled: {row.disabled.reason}")
             continue
         runs = f": runs on {', '.join(row.cpus)}" if row.wheels or row.archive else ""
-        lines += [f"  {row.id}{runs}", *(f"    {name}" for name in row.file_names)]
+        lines += [f"  {row.id}{runs}", *(f"    {name}" for name in files[row.id])]
         lines += [f"    cannot be built here: {reason}" for reason in _missing(row)]
     return "\n".join(lines)

@@ -9,6 +9,7 @@ lazy from crossdock.publish.publisher import Publisher, Request
 def command(
     context: typer.Context,
     only: options.Only = None,
+    python: options.Python = None,
     tag: options.Tag = None,
     out: options.Out = None,
     no_cache: options.NoCache = False,
@@ -23,6 +24,11 @@ def command(
     plan = make_plan(matrix, tag, out)
     request = Request(github, index, simple_url, not no_pypi_rules, dry_run)
     publisher = None if request == Request() else Publisher(plan, request)
-    closing.report(context, pipeline.release(plan, options.row_ids(only), use_cache=not no_cache))
+    closing.report(
+        context,
+        pipeline.release(
+            plan, options.names(only), pythons=options.names(python), use_cache=not no_cache
+        ),
+    )
     if publisher:
         print(*publisher.publish(), sep="\n")

@@ -16,6 +16,9 @@ def command(
     package: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Add a Debian package to the target.")
     ] = None,
+    python: Annotated[
+        str | None, typer.Option(metavar="V", help="The target's Python, such as 3.15 or 3.14t.")
+    ] = None,
     count: Annotated[
         bool, typer.Option("--count", help="Print the executed instructions on standard error.")
     ] = False,
@@ -25,4 +28,6 @@ def command(
     ] = None,
 ) -> None:
     """Run a foreign program on a CPU model. `python` is the target's own."""
-    raise typer.Exit(run_program(cpu, words, install or [], package or [], count, dsp or []))
+    raise typer.Exit(
+        run_program(cpu, words, install or [], package or [], count, dsp or [], python)
+    )

@@ -2,19 +2,24 @@
 
 import json
 import os
+import platform
 import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
+from crossdock.hardware.architectures import ARCHES
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
 from crossdock.support.errors import CommandError, ToolError
 
-STABLE, OLDSTABLE = "trixie", "bookworm"
+OLDSTABLE, STABLE, TESTING = "bookworm", "trixie", "forky"
+GLIBC = {OLDSTABLE: "2.36", STABLE: "2.41"}
 HOST_PROGRAMS = ("apt-get", "dpkg-deb", "perl")
 _VERSIONS = "packages.json"
+# Mirrors lack the updates of some ports, and each is one more index to read.
+_MAIN_SUITE_ONLY = '--setup-hook=sed -i -E "/-(security|updates) /d" "$1/etc/apt/sources.list"'
 
 
 def unpacked(
@@ -29,12 +34,12 @@ def unpacked(
     """A root that holds `packages` and all they depend on.
 
     `examine` sees it whole, with each package's file, and `finish` sees it trimmed.
-    `variant` keys what they do.
+    `variant` keys what they do. Packages that are examined, for their licences, will be shipped.
     """
     names = sorted(set(packages))
 
     def fill(root: Path) -> None:
-        archives = _extract(what, suite, arch, names, root)
+        archives = _extract(what, suite, arch, names, root, is_shipped=bool(examine))
         if examine:
             examine(root, archives)
         _make_usable(root)
@@ -45,7 +50,15 @@ def unpacked(
 
 
 def has_port(suite: str, arch: str) -> bool:
-    return bool(arch) and (suite, arch) != (OLDSTABLE, "riscv64")
+    return (suite, arch) != (OLDSTABLE, "riscv64")
+
+
+def oldest_suite(arch: str) -> str:
+    return OLDSTABLE if has_port(OLDSTABLE, arch) else STABLE
+
+
+def host_arch() -> str:
+    return next(arch.debian for arch in ARCHES.values() if arch.machine == platform.machine())
 
 
 def version(root: Path, package: str) -> str:
@@ -55,17 +68,22 @@ def version(root: Path, package: str) -> str:
 
 def loader(root: Path) -> list[str | Path]:
     """The words that start a program of `root` on its own libc, which may be newer than ours."""
-    path = next(root.glob("lib/*-linux-gnu/ld*.so.?"))
+    path = next(root.glob("lib/*-linux-gnu*/ld*.so.?"))
     return [path, "--library-path", f"{path.parent}:{root}/usr/lib/{path.parent.name}"]
 
 
-def _extract(what: str, suite: str, arch: str, packages: list[str], root: Path) -> dict[str, Path]:
+def _extract(
+    what: str, suite: str, arch: str, packages: list[str], root: Path, is_shipped: bool
+) -> dict[str, Path]:
     bootstrap = store.provide("mmdebstrap", "Debian's package extractor", _fetch_mmdebstrap)
     command: process.Command = [
         *("perl", bootstrap / "usr/bin/mmdebstrap", "--mode=chrootless", "--variant=extract"),
         f"--keyring={bootstrap / 'usr/share/keyrings/debian-archive-keyring.gpg'}",
         "--skip=check/signed-by,check/chrootless,essential/unlink,cleanup/apt/cache",
         '--aptopt=Acquire::Retries "3"',
+        '--aptopt=APT::Sandbox::User "root"',
+        *(f"--aptopt={line}" for line in _mirror_settings()),
+        *([] if is_shipped else [_MAIN_SUITE_ONLY]),
         *("--format=directory", f"--arch={arch}", f"--include={','.join(packages)}", suite, root),
     ]
     _download(what, command)
@@ -73,6 +91,12 @@ def _extract(what: str, suite: str, arch: str, packages: list[str], root: Path) 
     versions = {name: unquote(path.name.split("_")[1]) for name, path in archives.items()}
     (root / _VERSIONS).write_text(json.dumps(versions, indent=1, sort_keys=True))
     return archives
+
+
+def _mirror_settings() -> list[str]:
+    """What this machine's apt is told of its proxy and its mirror. mmdebstrap would not read it."""
+    names = ("Acquire::http::Proxy", "Acquire::https::Proxy", "Acquire::Check-Valid-Until")
+    return process.query(["apt-config", "dump", "--no-empty", *names]).splitlines()
 
 
 def _fetch_mmdebstrap(folder: Path) -> None:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from crossdock.fetch import debian
-from crossdock.platforms import host_platform
 from crossdock.support import process
 
 _RELEASE = 22  # the first that knows Hexagon v81
@@ -11,7 +10,7 @@ _OBJDUMP = f"usr/lib/llvm-{_RELEASE}/bin/llvm-objdump"
 
 
 def objdump(*arguments: str | Path) -> str:
-    arch, packages = host_platform().debian_arch, [f"llvm-{_RELEASE}"]
+    arch, packages = debian.host_arch(), [f"llvm-{_RELEASE}"]
     root = debian.unpacked("LLVM's disassembler", arch, packages, finish=_prune, variant=_OBJDUMP)
     return process.query([*debian.loader(root), root / _OBJDUMP, *arguments])
 

@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 from crossdock.fetch import debian
-from crossdock.platforms import PLATFORMS, host_platform
+from crossdock.hardware.architectures import ARCHES
 
-_ARCHES = sorted({platform.arch for platform in PLATFORMS.values() if platform.arch} | {"hexagon"})
+_ARCHES = sorted({arch.qemu for arch in ARCHES.values()} | {"hexagon"})
 
 
 def program(arch: str) -> Path:
@@ -18,7 +18,7 @@ def version() -> str:
 
 
 def _folder() -> Path:
-    arch = host_platform().debian_arch
+    arch = debian.host_arch()
     return debian.unpacked("QEMU", arch, ["qemu-user"], finish=_keep_ours, variant=_ARCHES)
 
 

@@ -130,10 +130,11 @@ def _read_elf(path: Path) -> Binary:
     is_shared = elf.header.file_type == kinds.DYN
     is_library = is_shared and (elf.has(lief.ELF.DynamicEntry.TAG.SONAME) or not elf.interpreter)
     is_32_bit = elf.header.identity_class == lief.ELF.Header.CLASS.ELF32
+    is_big = elf.header.identity_data == lief.ELF.Header.ELF_DATA.MSB
     return Binary(
         path,
         "ELF",
-        machine=f"{'32-bit ' if is_32_bit else ''}{elf.header.machine_type.name}",
+        machine=f"{'32-bit ' * is_32_bit}{'big-endian ' * is_big}{elf.header.machine_type.name}",
         is_program=elf.header.file_type == kinds.EXEC or (is_shared and not is_library),
         is_library=is_library,
         interpreter=elf.interpreter,

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from packaging.tags import compatible_tags, cpython_tags
 from packaging.utils import parse_wheel_filename
-from packaging.version import Version
 
 from crossdock.formats import zipped
 from crossdock.support import files
@@ -35,9 +34,12 @@ def headers(path: Path) -> Message:
 def serves(name: str, python: str) -> bool:
     """Whether a CPython of this version takes the wheel, on the wheel's own platform."""
     tags = parse_wheel_filename(name)[3]
-    version, platforms = Version(python).release, [tag.platform for tag in tags]
-    abi = f"cp{python.replace('.', '')}"
-    accepted = {*cpython_tags(version, [abi], platforms), *compatible_tags(version, abi, platforms)}
+    minor, platforms = int(python[2:].removesuffix("t")), [tag.platform for tag in tags]
+    abi, version = f"cp{python.replace('.', '')}", (3, minor)
+    accepted = {
+        *cpython_tags(version, [abi], platforms),
+        *compatible_tags(version, f"cp3{minor}", platforms),
+    }
     return not tags.isdisjoint(accepted)
 
 

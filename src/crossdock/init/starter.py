@@ -10,10 +10,11 @@ from packaging.version import Version
 from crossdock.build import sdks
 from crossdock.fetch.known_packages import OPENMP
 from crossdock.init.survey import Survey
-from crossdock.platforms import PLATFORMS
 from crossdock.python import sources as pythons
+from crossdock.python.spec import DEFAULT
 from crossdock.source.project import Project
 from crossdock.support.errors import InputError
+from crossdock.systems import PLATFORMS
 
 _LINUX_ROWS = (("x64", "x86-64"), ("arm64", "arm64"), ("riscv64", "riscv64"))
 
@@ -80,12 +81,12 @@ def _linux_row(project: Survey, arch: str, label: str) -> str:
 
 
 def _pythons(arch: str) -> list[str]:
-    return pythons.available(PLATFORMS[f"linux-{arch}"])
+    return [str(p) for p in pythons.available(PLATFORMS[f"linux-{arch}"]) if not p.threading]
 
 
 def _python(project: Project) -> str:
     """The one that every row has, if the project takes it; else the newest that it takes."""
-    for version in (pythons.DEFAULT_PYTHON, *sorted(_pythons("x64"), key=Version, reverse=True)):
+    for version in (str(DEFAULT), *sorted(_pythons("x64"), key=Version, reverse=True)):
         if project.supports(version):
             return version
     raise InputError(
@@ -145,7 +146,7 @@ artifacts: archive  # what the install() rules install
 
 def _android_settings(project: Survey) -> str:
     if project.python and (project.python.has_extensions or project.builder == "cibuildwheel"):
-        variable, sdk = sdks.ANDROID_SDK, "the Android SDK with its NDK"
+        variable, sdk = PLATFORMS["android-arm64"].sdk, "the Android SDK with its NDK"
         text = "builder: cibuildwheel\nsmoke: {wheel: [], requires: [], allow-not-run: true}\n"
     else:
         variable, sdk, text = sdks.NDK, "the Android NDK", "toolchain: ndk\n"

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
+from crossdock.hardware.architectures import BASELINES, CPUS
 from crossdock.matrix.values import (
     CommandLine,
     IndexAddress,
@@ -22,7 +23,7 @@ from crossdock.matrix.values import (
     listed,
     matching,
 )
-from crossdock.platforms import BASELINES, CPUS, PLATFORMS
+from crossdock.systems import PLATFORMS
 
 ARTIFACTS = ("wheel", "archive", "sdist")
 BUILDERS = ("cmake", "cibuildwheel", "command")
@@ -38,7 +39,7 @@ CounterName = Annotated[str, choice("counter", COUNTERS), listed(COUNTERS)]
 BaselineName = Annotated[str, choice("baseline", BASELINES), listed(BASELINES)]
 SecondToolchain = Annotated[str, choice("toolchain", SECOND_TOOLCHAINS), listed(SECOND_TOOLCHAINS)]
 PlatformName = Annotated[str, choice("platform", PLATFORMS), listed(PLATFORMS)]
-PythonVersion = Annotated[Text, matching(r"3\.\d{1,2}", "write a version such as 3.13")]
+PythonVersion = Annotated[Text, matching(r"3\.\d{1,2}t?", "write a version such as 3.15 or 3.14t")]
 GlibcVersion = Annotated[Text, matching(r"2\.\d{1,2}", "write a version such as 2.28")]
 OsVersion = Annotated[Text, matching(r"\d{1,3}(\.\d{1,2})?", "write a version such as 13.0 or 24")]
 DebianPackage = Annotated[Text, matching(r"[a-z0-9][a-z0-9+.-]+", "give a Debian package's name")]

@@ -11,7 +11,8 @@ from packaging.utils import (
 )
 from pydantic import ValidationError
 
-from crossdock.hardware.cpus import BASELINES, build_tag
+from crossdock.hardware.architectures import BASELINES
+from crossdock.hardware.cpus import build_tag
 from crossdock.manifest import MANIFEST, Asset, AssetKind, Manifest
 from crossdock.publish.github_api import (
     GitHubApi,

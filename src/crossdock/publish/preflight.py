@@ -42,6 +42,13 @@ def load_release(plan: Plan) -> Release:
             f"{folder} is incomplete: {', '.join(absent)} not built; "
             "run `crossdock release` without --only, or `crossdock merge` the parts"
         )
+    for row in plan.select(None):
+        target = manifest.targets[row.id]
+        if target.status == "built" and (left_out := ", ".join(map(str, row.left_out_of(target)))):
+            raise InputError(
+                f"{folder} is incomplete: {row.id} is not built and run for Python {left_out}; "
+                "run `crossdock release` without --python"
+            )
     problems = [*_unproven(manifest), *_later_failures(plan, manifest), *_name_clashes(manifest)]
     if problems := problems or list(verify.differences(folder, manifest)):
         raise CrossdockError(listing(f"{folder} cannot be published", problems))

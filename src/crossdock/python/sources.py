@@ -1,73 +1,77 @@
 """Where each CPython comes from: the target's for headers and tests, the host's for building."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
 from crossdock.fetch import conda, debian
-from crossdock.platforms import Platform, host_platform
+from crossdock.python.spec import DEFAULT, PYTHONS, PythonSpec
 from crossdock.support.errors import ToolError
+from crossdock.systems import host_platform
+from crossdock.systems.base import System
 
-DEFAULT_PYTHON = "3.13"
-_DEBIAN_SUITES = {"3.13": debian.STABLE, "3.11": debian.OLDSTABLE}
-_CONDA_VERSIONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
-_CONDA_SUBDIRS = {"linux-x64": "linux-64", "linux-arm64": "linux-aarch64", "windows-x64": "win-64"}
-
-
-def available(platform: Platform) -> list[str]:
-    from_conda = _CONDA_VERSIONS if platform.name in _CONDA_SUBDIRS else ()
-    from_debian = [version for version in _DEBIAN_SUITES if debian_suite(platform, version)]
-    return sorted({*from_conda, *from_debian})
+OWN = PythonSpec.named(f"3.{sys.version_info.minor}{'t' * ('t' in getattr(sys, 'abiflags', ''))}")
 
 
-def debian_suite(platform: Platform, version: str) -> str | None:
-    suite = _DEBIAN_SUITES.get(version)
-    return suite if suite and debian.has_port(suite, platform.debian_arch) else None
+def available(system: System) -> list[PythonSpec]:
+    """Those that a Linux machine can get for the system."""
+    return [p for p in PYTHONS.values() if system.conda in p.conda or debian_suite(system, p)]
 
 
-def from_conda(platform: Platform, version: str) -> Path:
-    if version not in available(platform):
-        raise ToolError(
-            f"neither Debian nor conda-forge has Python {version} for {platform.name}; "
-            f"set 'python' to {' or '.join(available(platform))}, or use 'builder: cibuildwheel'"
-        )
-    specs = [f"python {version}.*", f"python_abi {version}.* *_cp{version.replace('.', '')}"]
-    return conda.unpacked(
-        f"Python {version} for {platform.name}", _CONDA_SUBDIRS[platform.name], specs
+def default(system: System) -> PythonSpec:
+    return PYTHONS[system.arch.python] if system.arch.python else DEFAULT
+
+
+def debian_suite(system: System, python: PythonSpec) -> str | None:
+    has_port = system.uses_debian and debian.has_port(python.debian, system.arch.debian)
+    return python.debian if python.debian and has_port else None
+
+
+def refusal(system: System, python: PythonSpec) -> str | None:
+    if python in (known := available(system)):
+        return None
+    choices = " or ".join(map(str, known))
+    return (
+        f"neither Debian nor conda-forge has Python {python} for {system.name}; "
+        f"set 'python' to {choices}"
     )
 
 
-def headers(platform: Platform, version: str) -> Path:
+def from_conda(system: System, python: PythonSpec) -> Path:
+    if reason := refusal(system, python):
+        raise ToolError(reason)
+    specs = [f"python {python.version}.*", f"python_abi {python.version}.* *_{python.abi}"]
+    return conda.unpacked(f"Python {python} for {system.name}", system.conda, specs)
+
+
+def headers(system: System, python: PythonSpec) -> Path:
     """The folder of the target's Python.h, with its own pyconfig.h."""
-    if not (suite := debian_suite(platform, version)):
-        return from_conda(platform, version) / f"include/python{version}"
+    name = f"python{python}"
+    if not (suite := debian_suite(system, python)):
+        return from_conda(system, python) / "include" / name
 
     def keep_headers(root: Path) -> None:
-        (root / f"usr/include/python{version}").rename(root / f"python{version}")
-        config = next(root.glob(f"usr/include/*/python{version}/pyconfig.h"))
-        config.replace(root / f"python{version}/pyconfig.h")
+        (root / "usr/include" / name).rename(root / name)
+        config = next(root.glob(f"usr/include/*/{name}/pyconfig.h")).read_text()
+        # Debian has widened time_t on 32-bit Arm, and manylinux has not.
+        size = f"define SIZEOF_TIME_T {system.arch.bits // 8}"
+        (root / name / "pyconfig.h").write_text(re.sub(r"define SIZEOF_TIME_T \d", size, config))
         shutil.rmtree(root / "usr")
 
-    what, package = f"Python {version}'s headers for {platform.name}", f"libpython{version}-dev"
-    root = debian.unpacked(what, platform.debian_arch, [package], suite, keep_headers, "headers")
-    return root / f"python{version}"
+    what, packages = f"Python {python}'s headers for {system.name}", [f"lib{name}-dev"]
+    root = debian.unpacked(what, system.arch.debian, packages, suite, keep_headers, "headers")
+    return root / name
 
 
-def own_version() -> str:
-    return f"{sys.version_info.major}.{sys.version_info.minor}"
-
-
-def host_interpreter(version: str) -> Path:
+def host_interpreter(python: PythonSpec) -> Path:
     """A Python of this version that runs here: one that the machine has, else conda-forge's."""
-    if version == own_version():
+    if python == OWN:
         return Path(sys.executable).resolve()
     pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
-    for prefix in (
-        Path("/usr"),
-        Path("/usr/local"),
-        *sorted(pyenv.glob(f"versions/{version}.*[0-9]")),
-    ):
-        if (python := prefix / f"bin/python{version}").is_file():
-            return python.resolve()
-    return from_conda(host_platform(), version) / f"bin/python{version}"
+    installed = sorted(pyenv.glob(f"versions/{python.version}.*[0-9]{python.threading}"))
+    for prefix in (Path("/usr"), Path("/usr/local"), *installed):
+        if (program := prefix / f"bin/python{python}").is_file():
+            return program.resolve()
+    return from_conda(host_platform(), python) / f"bin/python{python}"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from pathlib import Path
 
 from crossdock.manifest import MANIFEST, Manifest, TargetResult
@@ -27,9 +28,12 @@ def merge(plan: Plan, paths: Sequence[Path]) -> tuple[Path, Manifest]:
         raise InputError(f"no part holds {', '.join(missing)}; merge needs every enabled row")
     if problems := [text for name, row in copies.items() for text in _problems(name, row)]:
         raise CrossdockError(listing("the parts cannot be merged", problems))
-    rows = {name: _joined(list(row.values())) for name, row in copies.items()}
+    rows = {name: reduce(TargetResult.joined, row.values()) for name, row in copies.items()}
+    for row in plan.select(None):
+        if left_out := ", ".join(map(str, row.left_out_of(rows[row.id]))):
+            raise InputError(f"no part holds {row.id} for Python {left_out}; merge needs them all")
     whole = whole.model_copy(update={"targets": whole.targets | rows})
-    sources = {name: next(iter(row)) for name, row in copies.items()}
+    sources = {a.name: f for row in copies.values() for f, part in row.items() for a in part.files}
     whole = output.write_release(plan.out / plan.tag, plan.root, whole, sources)
     return plan.out / plan.tag, whole
 
@@ -43,22 +47,14 @@ def _parts_in(path: Path) -> list[Path]:
 
 
 def _problems(name: str, copies: dict[Path, TargetResult]) -> Iterator[str]:
-    first = next(iter(copies))
+    seen: dict[str, tuple[Path, str]] = {}
     for folder, target in copies.items():
         if failure := target.failure():
             yield f"{name} failed in {folder}: {failure}"
-        elif copies[first].status == "built" and _contents(target) != _contents(copies[first]):
-            yield f"{name} has different files in {first} and {folder}; keep one of them"
-        else:
-            yield from (f"{folder}: {text}" for text in changed_files(folder, target.files))
-
-
-def _contents(target: TargetResult) -> dict[str, str]:
-    return {asset.name: asset.sha256 for asset in target.files}
-
-
-def _joined(copies: list[TargetResult]) -> TargetResult:
-    """The same files, with every check that any machine made."""
-    checks = {check.model_dump_json(): check for target in copies for check in target.checks}
-    tools = {name: version for target in reversed(copies) for name, version in target.tools.items()}
-    return copies[0].model_copy(update={"tools": tools}).with_checks(checks.values())
+            continue
+        for asset in target.files:
+            first, sha256 = seen.setdefault(asset.name, (folder, asset.sha256))
+            if sha256 != asset.sha256:
+                yield f"{name} has different files in {first} and {folder}; keep one of them"
+                break
+        yield from (f"{folder}: {text}" for text in changed_files(folder, target.files))

@@ -1,12 +1,14 @@
 """The output folder. A release in it is replaced whole, and never by a lesser one."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from crossdock.manifest import CHECKSUMS, MANIFEST, NOTES, Asset, Manifest, TargetResult
+from crossdock.build.rows import Build
+from crossdock.manifest import CHECKSUMS, MANIFEST, NOTES, Asset, Check, Manifest, TargetResult
 from crossdock.render.index import write_local_index
 from crossdock.render.notes import render_notes
 from crossdock.render.page import write_page
@@ -38,32 +40,41 @@ def find_release(
 
 
 def add_results(
-    out: Path, root: Path, empty: Manifest, results: Mapping[str, tuple[TargetResult, Path]]
+    out: Path, root: Path, empty: Manifest, results: Mapping[Build, tuple[TargetResult, Path]]
 ) -> tuple[Path, Manifest]:
-    """Write `results`, each with the folder of its files, plus earlier rows of the same inputs."""
+    """Write `results`, each with the folder of its files, and earlier builds of like inputs."""
     with _held(out):
-        rows = dict(results)
-        if earlier := find_release(out, empty):
-            for name, target in earlier[1].targets.items():
-                if name not in rows and target.is_intact_in(earlier[0]):
-                    rows[name] = (target, earlier[0])
-                elif _only_lacks_checks(rows.get(name), target):
-                    rows[name] = (target, rows[name][1])
-        targets = empty.targets | {name: target for name, (target, _) in rows.items()}
+        targets, sources = dict(empty.targets), dict[str, Path]()
+        folder, earlier = find_release(out, empty) or (out, empty)
+        rows = {build.plan.id for build in results}
+        for name, target in earlier.targets.items():
+            if target.is_intact_in(folder):
+                own = {b: r for b, (r, _) in results.items() if b.plan.id == name}
+                targets[name] = target.part(partial(_stands, own)) if name in rows else target
+                sources |= {asset.name: folder for asset in target.files}
+        for build, (result, products) in results.items():
+            targets[build.plan.id] = targets[build.plan.id].joined(result)
+            sources |= {asset.name: products for asset in result.files}
         manifest = empty.model_copy(update={"targets": targets})
-        main, partial = out / empty.tag, out / f"{empty.tag}{PARTIAL}"
-        folder = partial if _would_lose(_readable(main), manifest) else main
-        sources = {name: source for name, (_, source) in rows.items()}
+        main, aside = out / empty.tag, out / f"{empty.tag}{PARTIAL}"
+        folder = aside if _would_lose(_readable(main), manifest) else main
         manifest = _write(folder, root, manifest, sources)
-        if folder == main and not _has_open_failure(_readable(partial), empty, results):
-            shutil.rmtree(partial, ignore_errors=True)
+        checks = [check for result, _ in results.values() for check in result.checks]
+        if folder == main and not _has_open_failure(_readable(aside), empty, checks):
+            shutil.rmtree(aside, ignore_errors=True)
         return folder, manifest
+
+
+def _stands(results: Mapping[Build, TargetResult], earlier: Asset) -> bool:
+    """Whether a file, with its checks, is of another build or was made again to the byte."""
+    again = [result for build, result in results.items() if build.owns(earlier)]
+    return not again or any(asset.sha256 == earlier.sha256 for asset in again[0].files)
 
 
 def write_release(
     folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, Path]
 ) -> Manifest:
-    """Put a release in place of whatever `folder` holds. `sources` has each row's files."""
+    """Put a release in place of whatever `folder` holds. `sources` has each file's folder."""
     with _held(folder.parent):
         return _write(folder, root, manifest, sources)
 
@@ -86,9 +97,9 @@ def _write(folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, P
         raise InputError(f"{folder} holds files but no {MANIFEST}; move it or give another --out")
     new = files.fresh_folder(out / ".unfinished")
     try:
-        for name, target in manifest.targets.items():
+        for target in manifest.targets.values():
             for asset in target.files:
-                files.link_or_copy(sources[name] / asset.name, new / asset.name)
+                files.link_or_copy(sources[asset.name] / asset.name, new / asset.name)
         sbom = new / f"{manifest.name}-{manifest.tag}.cdx.json"
         sbom.write_text(sbom_text(manifest), encoding="utf-8")
         manifest = manifest.model_copy(update={"sbom": Asset.describe(sbom, "sbom")})
@@ -135,22 +146,13 @@ def _readable(folder: Path) -> Manifest | None:
         return None
 
 
-def _only_lacks_checks(new: tuple[TargetResult, Path] | None, earlier: TargetResult) -> bool:
-    """Whether a row was built again to the very bytes that were already run."""
-    if not new or new[0].status != "built" or new[0].checks:
-        return False
-    return [a.sha256 for a in new[0].files] == [a.sha256 for a in earlier.files]
-
-
-def _has_open_failure(
-    partial: Manifest | None, empty: Manifest, results: Mapping[str, tuple[TargetResult, Path]]
-) -> bool:
+def _has_open_failure(aside: Manifest | None, empty: Manifest, made: Iterable[Check]) -> bool:
     """Whether a check failed there that this run has not made again. It must still block."""
-    if not partial or not partial.same_inputs(empty):
+    if not aside or not aside.same_inputs(empty):
         return False
-    checked = {name for name, (target, _) in results.items() if target.checks}
-    rows = (target for name, target in partial.targets.items() if name not in checked)
-    return any(not check.passed for target in rows for check in target.checks)
+    checks = (check for target in aside.targets.values() for check in target.checks)
+    failed = {(check.file, check.python) for check in checks if not check.passed}
+    return bool(failed - {(check.file, check.python) for check in made})
 
 
 def _would_lose(earlier: Manifest | None, new: Manifest) -> bool:
@@ -159,6 +161,11 @@ def _would_lose(earlier: Manifest | None, new: Manifest) -> bool:
     statuses = {name: target.status for name, target in new.targets.items()}
     good = {name for name, target in earlier.targets.items() if target.status == "built"}
     if any(statuses.get(name) in ("failed", "skipped") for name in good):
+        return True
+    # As after --python.
+    if new.matrix_digest == earlier.matrix_digest and any(
+        len(new.targets[name].files) < len(earlier.targets[name].files) for name in good
+    ):
         return True
     was_sound = all(target.status != "failed" for target in earlier.targets.values())
     return was_sound and "failed" in statuses.values()

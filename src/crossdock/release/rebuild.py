@@ -6,13 +6,14 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from crossdock.build.building import Outside, build_row, pipeline_versions
-from crossdock.build.workspace import open_workspace
+from crossdock.build import sdks
+from crossdock.build.building import make, pipeline_versions
+from crossdock.build.rows import Build
 from crossdock.fetch import python_env
 from crossdock.manifest import Manifest, TargetResult
-from crossdock.pipeline import require_sdks
-from crossdock.plan import RowPlan, make_plan
-from crossdock.release.scheduler import run_rows
+from crossdock.plan import make_plan
+from crossdock.release.scheduler import run_builds
+from crossdock.support import files
 from crossdock.support.errors import CrossdockError, InputError
 
 
@@ -30,26 +31,26 @@ def rebuild(folder: Path, manifest: Manifest, matrix: Path) -> None:
     if not built:
         raise InputError(f"{folder} has no row that was built, so there is nothing to compare")
     _require_recorded_tools(built)
-    with open_workspace(plan) as workspace:
+    with plan.workspace() as workspace:
         if not plan.empty_manifest(workspace.source_digest).same_inputs(manifest):
             raise InputError(
                 f"this is not the source of {manifest.tag}; check out its commit, clean"
             )
-        rows = plan.select(built)
-        require_sdks(rows)
+        parts = {b: built[b.plan.id].part(b.owns) for b in plan.builds(built, None)}
+        builds = [build for build, part in parts.items() if part.files]
+        sdks.require(build.plan.row for build in builds)
 
-        def work(row: RowPlan) -> TargetResult:
-            with python_env.pinned(built[row.id].tools):
-                return build_row(plan, row, workspace, Outside.of(plan, row), fresh=True)
+        def work(build: Build) -> TargetResult:
+            with python_env.pinned(parts[build].tools):
+                return make(build, workspace, files.fresh_folder(workspace.products(build.name)))
 
         problems = []
-        for name, again in run_rows(rows, workspace, work).items():
+        for build, again in run_builds(builds, workspace, work).items():
             if again.result.status == "failed":
-                problems.append(f"{name} failed to build: {again.result.reason}")
+                problems.append(f"{build.name} failed to build: {again.result.reason}")
             else:
-                problems += _differences(
-                    built[name], folder, again.result, workspace.products(name)
-                )
+                products = workspace.products(build.name)
+                problems += _differences(parts[build], folder, again.result, products)
     if problems:
         raise CrossdockError("\n".join([f"{manifest.tag} was not reproduced:", *problems]))
 
@@ -75,7 +76,7 @@ def _differences(old: TargetResult, folder: Path, new: TargetResult, products: P
     changed = [
         f"  {name} was {old.tools[name]} and is {version}"
         for name, version in new.tools.items()
-        if old.tools.get(name, version) != version
+        if version not in old.tools.get(name, version).split(", ") and old.tools[name] != version
     ]
     return found + changed if found else []
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from crossdock.hardware.architectures import BASELINES
 from crossdock.manifest import Asset, Manifest
-from crossdock.platforms import BASELINES
 from crossdock.render import templating
 from crossdock.support import files
 

@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Protocol
 
 from crossdock.fetch import debian, qemu
+from crossdock.hardware.cpus import HOST, Cpu
 from crossdock.manifest import Verified
-from crossdock.platforms import ANY, HOST, Cpu, Platform, host_platform
 from crossdock.python.target_root import TargetRoot
 from crossdock.runners.android import Phone
 from crossdock.runners.spacemit import SimulatedBoard, VendorQemu
 from crossdock.runners.wine import Wine
 from crossdock.runners.x86_root import with_own_cpuinfo
 from crossdock.runners.xcode import Xcode
+from crossdock.systems import host_platform
+from crossdock.systems.base import System
 
 
 class Runner(Protocol):
@@ -29,12 +31,12 @@ class Runner(Protocol):
 @dataclass(frozen=True)
 class Native:
     root: TargetRoot
-    platform: Platform
+    platform: System
     cpu: Cpu
     how: Verified = "native"
 
     def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
-        if host_platform().family != "linux" or not program.is_relative_to(self.root.path):
+        if not host_platform().can_build or not program.is_relative_to(self.root.path):
             return [program]
         return [*debian.loader(self.root.path), "--argv0", called or program, program]
 
@@ -45,12 +47,12 @@ class Native:
 @dataclass(frozen=True)
 class Qemu:
     root: TargetRoot
-    platform: Platform
+    platform: System
     cpu: Cpu
     how: Verified = "emulated"
 
     def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
-        emulator = qemu.program(self.platform.arch)
+        emulator = qemu.program(self.platform.arch.qemu)
         root = with_own_cpuinfo(self.cpu, self.root.path) if self.cpu.flags else self.root.path
         model = ("-cpu", self.cpu.qemu, "-L", root)
         return [emulator, *model, "-0", called or program, program]
@@ -59,7 +61,7 @@ class Qemu:
         return {"qemu": qemu.version()}
 
 
-_RUNNERS: dict[str, Callable[[TargetRoot, Platform, Cpu], Runner]] = {
+_RUNNERS: dict[str, Callable[[TargetRoot, System, Cpu], Runner]] = {
     "native": Native,
     "qemu": Qemu,
     "wine": Wine,
@@ -70,14 +72,12 @@ _RUNNERS: dict[str, Callable[[TargetRoot, Platform, Cpu], Runner]] = {
 }
 
 
-def can_run(cpu: Cpu, platform: Platform) -> bool:
+def can_run(cpu: Cpu, platform: System) -> bool:
     host = host_platform()
-    if cpu.name == HOST:
-        return platform in (ANY, host)
-    if cpu.runner == "wine":
-        return host.name == "linux-x64"
-    return host.family == ("macos" if cpu.runner == "xcode" else "linux")
+    if cpu is HOST:
+        return platform.is_portable or platform.name == host.name
+    return cpu.runner in host.hosted_runners
 
 
-def runner_for(cpu: Cpu, platform: Platform, root: TargetRoot) -> Runner:
+def runner_for(cpu: Cpu, platform: System, root: TargetRoot) -> Runner:
     return _RUNNERS[cpu.runner](root, platform, cpu)

@@ -5,15 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from crossdock.build import sdks
 from crossdock.fetch import qemu
 from crossdock.formats.binary import read
+from crossdock.hardware.cpus import Cpu
 from crossdock.manifest import Verified
-from crossdock.platforms import Cpu, Platform
 from crossdock.python.target_root import TargetRoot
 from crossdock.runners.simulators.ime.board_root import PRELOAD, board_root
 from crossdock.support import process
+from crossdock.support.environment import why_no_folder
 from crossdock.support.errors import CrossdockError, ToolError
+from crossdock.systems.base import System
 
 # The vendor's QEMU shows no cores, so programs are told which they are on.
 _CORE_ARCH = {"spacemit-vendor-x60": "A03C", "spacemit-vendor-a100": "A064"}
@@ -22,7 +23,7 @@ _CORE_ARCH = {"spacemit-vendor-x60": "A03C", "spacemit-vendor-a100": "A064"}
 @dataclass(frozen=True)
 class SimulatedBoard:
     root: TargetRoot
-    platform: Platform
+    platform: System
     cpu: Cpu
     how: Verified = "simulated"
 
@@ -34,7 +35,7 @@ class SimulatedBoard:
             )
         root = board_root(self.cpu.name, self.root.path)
         model = ("-cpu", self.cpu.qemu, "-L", root, "-E", PRELOAD)
-        return [qemu.program(self.platform.arch), *model, "-0", called or program, program]
+        return [qemu.program(self.platform.arch.qemu), *model, "-0", called or program, program]
 
     def versions(self) -> Mapping[str, str]:
         return {"qemu": qemu.version()}
@@ -43,7 +44,7 @@ class SimulatedBoard:
 @dataclass(frozen=True)
 class VendorQemu:
     root: TargetRoot
-    platform: Platform
+    platform: System
     cpu: Cpu
     how: Verified = "emulated"
 
@@ -62,7 +63,7 @@ class VendorQemu:
         return self._in_sdk("QEMU_ROOT_PATH", "bin/qemu-riscv64")
 
     def _in_sdk(self, variable: str, name: str) -> Path:
-        if reason := sdks.why_unusable(variable):
+        if reason := why_no_folder(variable):
             raise ToolError(f"{self.cpu.name} needs SpacemiT's tools, but {reason}")
         path = Path(os.environ[variable], name).absolute()
         if not path.exists():

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from crossdock.platforms import Cpu
+from crossdock.hardware.cpus import Cpu
 from crossdock.support import files
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest

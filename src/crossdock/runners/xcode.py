@@ -5,18 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from crossdock.hardware.cpus import Cpu
 from crossdock.manifest import Verified
-from crossdock.platforms import Cpu, Platform
 from crossdock.python.target_root import TargetRoot
 from crossdock.support import process
 from crossdock.support.errors import CrossdockError
-from crossdock.systems.ios.slices import Slice
+from crossdock.systems.base import System
 
 
 @dataclass(frozen=True)
 class Xcode:
     root: TargetRoot
-    platform: Platform
+    platform: System
     cpu: Cpu
     how: Verified = "not-run"  # a link runs nothing
 
@@ -33,10 +33,12 @@ def link(top: Path, floor: str, scratch: Path) -> None:
     for entry in plistlib.loads((bundle / "Info.plist").read_bytes())["AvailableLibraries"]:
         library = bundle / entry["LibraryIdentifier"] / entry["LibraryPath"]
         for arch in entry["SupportedArchitectures"]:
-            part = Slice(arch, is_simulator="SupportedPlatformVariant" in entry)
+            is_simulator = "SupportedPlatformVariant" in entry
+            sdk = "iphonesimulator" if is_simulator else "iphoneos"
+            triple = f"{arch}-apple-ios{floor}{'-simulator' * is_simulator}"
             command: process.Command = [
-                *("xcrun", "--sdk", part.sdk, "clang++", "-target", part.triple(floor)),
+                *("xcrun", "--sdk", sdk, "clang++", "-target", triple),
                 *("-dynamiclib", "-Xlinker", "-force_load", "-Xlinker", library),
-                *("-o", scratch / f"{part.name}.dylib"),
+                *("-o", scratch / f"{triple}.dylib"),
             ]
-            process.run(command, what=f"linking for {part.name}")
+            process.run(command, what=f"linking for {sdk}-{arch}")

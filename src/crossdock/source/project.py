@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +10,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
+from crossdock.python.spec import PythonSpec
 from crossdock.support.errors import InputError
 
 _SCIKIT = re.compile("scikit.build.core")
@@ -23,10 +23,14 @@ class Project:
     name: str  # as it is spelt in file names
     version: str | None  # None if the build works it out
     python_api: str  # scikit-build-core's wheel.py-api
-    uses_scikit_build: bool
+    backend: str  # the package that builds it
     uses_scm: bool  # its version comes from git, through setuptools-scm
     requires_python: SpecifierSet
     is_pure: bool  # it says that its wheel holds no machine code
+
+    @property
+    def uses_scikit_build(self) -> bool:
+        return self.backend == "scikit_build_core"
 
     @property
     def has_extensions(self) -> bool:
@@ -37,18 +41,14 @@ class Project:
         """Whether `requires-python` admits a version such as 3.13, as pip or its author means."""
         return any(f"{python}.{micro}" in self.requires_python for micro in (0, 99))
 
-    def wheel_tags(self, pythons: Sequence[str]) -> dict[str, str]:
-        """The Python and ABI tags of the wheel that serves each of `pythons`."""
+    def wheel_tag(self, python: PythonSpec) -> str:
+        """The Python and ABI tags of the wheel that serves `python`."""
+        if not self.has_extensions:
+            return f"{self.python_api}-none"
         stable = re.match(r"cp3(\d+)\b", self.python_api)
-
-        def tag(minor: int) -> str:
-            if not self.has_extensions:
-                return f"{self.python_api}-none"
-            if stable and minor >= int(stable[1]):
-                return f"{stable[0]}-abi3"
-            return f"cp3{minor}-cp3{minor}"
-
-        return {python: tag(int(python.partition(".")[2])) for python in pythons}
+        if stable and python.minor >= int(stable[1]) and not python.threading:
+            return f"{stable[0]}-abi3"
+        return f"cp3{python.minor}-{python.abi}"
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -76,7 +76,7 @@ class Project:
             name=canonicalize_name(name).replace("-", "_"),
             version=str(_version(version, path)) if version else None,
             python_api=_text(data, "tool", "scikit-build", "wheel", "py-api"),
-            uses_scikit_build=bool(_SCIKIT.match(backend) or wraps_it),
+            backend="scikit_build_core" if wraps_it else re.split("[.:]", backend)[0],
             uses_scm=uses_scm and not version,
             requires_python=_specifiers(_text(data, "project", "requires-python"), path),
             is_pure=_value(data, "tool", "scikit-build", "wheel", "platlib") is False,

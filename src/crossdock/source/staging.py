@@ -1,12 +1,15 @@
-"""Copies of the source, kept in step by content so that Ninja rebuilds exactly what changed."""
+"""The files that a build may see, and copies of them."""
 
+import os
 import shutil
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from crossdock.source.git import Repository
 from crossdock.source.identity import is_by_product
 from crossdock.support import files, process
+from crossdock.support.cache.keys import digest
 from crossdock.support.errors import InputError
 
 # Each file's path from the root, and a mark that changes whenever the file does.
@@ -47,49 +50,32 @@ def _unignored(root: Path) -> Iterator[str]:
     return filter(None, names.split("\0"))
 
 
-def snapshot(root: Path, out: Path, copy: Path) -> Listing:
-    """Freeze the project in `copy`, so that an edit during a release cannot reach half its rows."""
+def snapshot(root: Path, out: Path, frozen: Path) -> Listing:
+    """Freeze the project, so that an edit during a release cannot reach half its builds."""
     try:
         listing = {name: _mark(root / name) for name in source_files(root, out)}
-        sync(root, listing, copy)
+        # Only crossdock writes there, so an earlier copy serves if it has the same contents.
+        record = frozen.with_suffix(".digest")
+        if not record.exists() or record.read_text() != digest(listing):
+            record.unlink(missing_ok=True)
+            copy(root, listing, frozen)
+            listing = {name: _mark(frozen / name) for name in listing}
+            record.write_text(digest(listing))
     except PermissionError as error:
         raise InputError(f"cannot read {error.filename}; fix its mode or git-ignore it") from None
     return listing
 
 
-def sync(root: Path, listing: Listing, copy: Path, rewritten: Mapping[str, str] = {}) -> None:
-    """Make `copy` hold exactly `listing`, with `rewritten` files given other text.
-
-    A file that changed gets the current time: with an older one, Ninja would see no work.
-    """
-    wanted = listing.keys() | rewritten.keys()
-    present = _remove_all_but(wanted, copy)
-    for folder in {name.rpartition("/")[0] for name in wanted - present}:
-        (copy / folder).mkdir(parents=True, exist_ok=True)
-    for name in wanted:
-        target = copy / name
-        if name in rewritten:
-            if not target.is_file() or target.read_bytes() != rewritten[name].encode():
-                files.write_atomically(target, rewritten[name])
-        elif name not in present:
-            _copy(root / name, target, listing[name])
-        elif _mark(target) != listing[name]:
-            target.unlink()
-            _copy(root / name, target, listing[name])
-
-
-def _remove_all_but(wanted: set[str], copy: Path) -> set[str]:
-    """Gives those of `wanted` that are there."""
-    present = set()
-    for path in reversed(files.walk(copy)):
-        if path.is_dir() and not path.is_symlink():
-            if not any(path.iterdir()):
-                path.rmdir()
-        elif (name := path.relative_to(copy).as_posix()) in wanted:
-            present.add(name)
-        else:
-            path.unlink()
-    return present
+def copy(root: Path, listing: Listing, destination: Path) -> None:
+    files.fresh_folder(destination)
+    for folder in {name.rpartition("/")[0] for name in listing}:
+        (destination / folder).mkdir(parents=True, exist_ok=True)
+    now = time.time()
+    for name, mark in listing.items():
+        _copy(root / name, destination / name, mark)
+        # Equal times, or Make would take a shipped file for older than what it was made from.
+        if not mark.startswith("link "):
+            os.utime(destination / name, (now, now))
 
 
 def _copy(source: Path, target: Path, mark: str) -> None:

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -46,8 +46,20 @@ def lenient_text(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace")
 
 
+def remove(folder: Path) -> None:
+    """As far as it can be. Read-only folders in it go too."""
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        folder.chmod(0o700)
+    for parent, names, _ in folder.walk():
+        for name in names:
+            with suppress(OSError):
+                (parent / name).chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
 def fresh_folder(path: Path) -> Path:
-    shutil.rmtree(path, ignore_errors=True)
+    remove(path)
     path.mkdir(parents=True)
     return path
 
@@ -90,12 +102,6 @@ def write_script(path: Path, body: str) -> Path:
     write_atomically(path, f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)
     return path
-
-
-def step_aside(program: Path) -> Path:
-    """Move a program within its folder, if not yet done, so that a script can take its name."""
-    moved = program.with_name(f".{program.name}.elf")
-    return moved if moved.exists() else program.rename(moved)
 
 
 def write_launcher(path: Path, *command: str | Path) -> Path:

@@ -4,13 +4,12 @@ import os
 import sys
 
 from crossdock.fetch import debian
-from crossdock.platforms import host_platform
 from crossdock.support.errors import CrossdockError
 
 
 def main(program: str, *arguments: str) -> None:
     try:
-        root = debian.unpacked("binutils", host_platform().debian_arch, ["binutils-multiarch"])
+        root = debian.unpacked("binutils", debian.host_arch(), ["binutils-multiarch"])
     except CrossdockError as error:
         sys.exit(f"error: {error}")
     command = [*debian.loader(root), root / "usr/bin" / program, *arguments]

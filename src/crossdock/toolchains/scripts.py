@@ -41,8 +41,8 @@ def write_cxx(folder: Path, prelude: str, clang: list[str], source: Path) -> Pat
 {prelude}
 for file; do :; done
 file=${{file#{shlex.quote(str(source))}}}
-openings={shlex.quote(str(folder / choosing.FOLDER))}${{file%/*}}
-if [ -d "$openings" ] && header=$({find} "$openings" {plain} "$@") &&
+preambles={shlex.quote(str(folder / choosing.FOLDER))}${{file%/*}}
+if [ -d "$preambles" ] && header=$({find} "$preambles" {plain} "$@") &&
     warnings=$({shlex.join(clang)} -include-pch "$header" "$@" 2>&1); then
     [ -z "$warnings" ] || printf '%s\\n' "$warnings" >&2
     exit 0

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,9 +11,8 @@ from packaging.version import Version
 
 from crossdock.fetch import debian, notices
 from crossdock.fetch.notices import Notices
-from crossdock.plan import RowPlan
+from crossdock.hardware.architectures import Arch
 
-_STABLE_GLIBC = Version("2.41")
 # These come from our sysroot when linking, and from the target's root when running.
 _LIBC_NAMES = ("c", "m", "dl", "rt", "pthread", "util", "resolv", "stdc++", "gcc_s")
 # Every manylinux system has it, so projects use it without asking.
@@ -21,45 +21,41 @@ _ZLIB = "zlib1g-dev"
 
 @dataclass(frozen=True)
 class SystemLibraries:
-    root: Path
-    multiarch: str
-    versions: dict[str, str]
+    roots: tuple[Path, ...] = ()
+    triplet: str = ""
+    versions: Mapping[str, str] = frozendict()
     notices: Notices = field(default_factory=Notices)
 
     @property
-    def library_folders(self) -> list[Path]:
-        folders = (self.root / base / self.multiarch for base in ("usr/lib", "lib"))
-        return list(dict.fromkeys(folder.resolve() for folder in folders if folder.is_dir()))
+    def library_folders(self) -> tuple[Path, ...]:
+        return self._folders(f"usr/lib/{self.triplet}", f"lib/{self.triplet}")
 
-    def header_flags(self) -> list[str]:
-        headers = (self.root / "usr/include" / self.multiarch, self.root / "usr/include")
-        return [f"-idirafter{folder}" for folder in headers]
+    @property
+    def header_folders(self) -> tuple[Path, ...]:
+        return self._folders(f"usr/include/{self.triplet}", "usr/include")
 
-    def cmake_text(self) -> str:
-        root = self.root
-        pkg_config = f"{root}/usr/lib/{self.multiarch}/pkgconfig:{root}/usr/share/pkgconfig"
-        return f"""\
-list(APPEND CMAKE_FIND_ROOT_PATH [=[{root}]=])
-set(CMAKE_LIBRARY_ARCHITECTURE {self.multiarch})
-set(ENV{{PKG_CONFIG_LIBDIR}} [=[{pkg_config}]=])
-"""
+    @property
+    def pkg_config(self) -> tuple[Path, ...]:
+        return self._folders(f"usr/lib/{self.triplet}/pkgconfig", "usr/share/pkgconfig")
+
+    def _folders(self, *names: str) -> tuple[Path, ...]:
+        folders = (root / name for root in self.roots for name in names)
+        return tuple(dict.fromkeys(folder.resolve() for folder in folders if folder.is_dir()))
 
 
-def system_libraries(row: RowPlan) -> SystemLibraries:
-    platform, named = row.platform, row.row.packages
-    arch = platform.debian_arch
-    older = Version(row.os_floor) < _STABLE_GLIBC and debian.has_port(debian.OLDSTABLE, arch)
-    suite = debian.OLDSTABLE if older else debian.STABLE
-    what = f"{', '.join(named) or 'zlib'} for {platform.name}"
+def system_libraries(arch: Arch, glibc: str, named: Sequence[str]) -> SystemLibraries:
+    is_older = Version(glibc) < Version(debian.GLIBC[debian.STABLE])
+    suite = debian.oldest_suite(arch.debian) if is_older else debian.STABLE
+    what = f"{', '.join(named) or 'zlib'} for {arch.name}"
     if not named:
-        root = debian.unpacked(what, arch, [_ZLIB], suite, _keep_zlib, "zlib alone")
-        return SystemLibraries(root, platform.multiarch, {})
+        root = debian.unpacked(what, arch.debian, [_ZLIB], suite, _keep_zlib, "zlib alone")
+        return SystemLibraries((root,), arch.triplet)
     packages = (*named, _ZLIB, notices.COMMON_TEXTS)
     root = debian.unpacked(
-        what, arch, packages, suite, _for_linking, "with notices", notices.gather
+        what, arch.debian, packages, suite, _for_linking, "with notices", notices.gather
     )
     versions = {name: debian.version(root, name) for name in named}
-    return SystemLibraries(root, platform.multiarch, versions, Notices.in_root(root, named))
+    return SystemLibraries((root,), arch.triplet, versions, Notices.in_root(root, named))
 
 
 def _keep_zlib(root: Path) -> None:
@@ -78,13 +74,13 @@ def _keep_zlib(root: Path) -> None:
 def _for_linking(root: Path) -> None:
     for name in _LIBC_NAMES:
         for pattern in (f"lib{name}.so*", f"lib{name}.a"):
-            for path in list(root.glob(f"**/*-linux-gnu/{pattern}")):
+            for path in list(root.glob(f"**/*-linux-gnu*/{pattern}")):
                 path.unlink(missing_ok=True)
     # Debian keeps OpenMP's header and link name inside its own clang's folders.
     for header in root.glob("usr/lib/llvm-*/lib/clang/*/include/omp.h"):
         (root / "usr/include").mkdir(exist_ok=True)
         header.replace(root / "usr/include/omp.h")
-    for library in root.glob("usr/lib/*-linux-gnu/libomp.so.5"):
+    for library in root.glob("usr/lib/*-linux-gnu*/libomp.so.5"):
         library.with_name("libomp.so").unlink(missing_ok=True)
         library.with_name("libomp.so").symlink_to(library.name)
     _relocate_pkg_config(root)

@@ -3,7 +3,7 @@
 import pytest
 from benchmarks.wheels.images import cibuildwheel_environment
 
-from crossdock.platforms import host_platform
+from crossdock.systems import host_platform
 
 pytestmark = pytest.mark.containers
 

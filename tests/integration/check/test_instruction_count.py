@@ -4,7 +4,8 @@ import pytest
 from tests.support.compilers import compile_c
 from tests.support.projects import CROSSDOCK, FIXTURES, shell
 
-from crossdock.platforms import CPUS
+from crossdock.hardware.architectures import CPUS
+from crossdock.systems import platform_of
 
 # Three instructions a turn.
 LOOPS = {
@@ -28,7 +29,7 @@ def test_a_loop_is_counted_and_the_exit_status_kept(tmp_path, cpu):
         f'    __asm__ volatile("{LOOPS[cpu]}" : "+r"(turns) :: "cc");\n'
         "    return 5;\n}\n"
     )
-    program = compile_c(CPUS[cpu].platform, tmp_path / "loop", tmp_path / "loop.c")
+    program = compile_c(platform_of(CPUS[cpu]).name, tmp_path / "loop", tmp_path / "loop.c")
     short, long = (counts(cpu, program, digit, expect=5)["instructions"] for digit in "14")
     # The C library's start-up reads the environment, which holds a temporary folder's random name.
     assert long - short == pytest.approx(3 * 60000, abs=200)

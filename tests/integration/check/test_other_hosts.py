@@ -14,10 +14,10 @@ from tests.support.projects import REPOSITORY, Project, shell
 
 from crossdock.check import dependencies
 from crossdock.fetch import wine
-from crossdock.platforms import PLATFORMS
+from crossdock.python.spec import PYTHONS
 from crossdock.python.target_root import target_root
 from crossdock.support import files
-from crossdock.toolchains import apple
+from crossdock.systems import PLATFORMS
 
 AS_A_MAC = """
 import platform, crossdock.cli
@@ -48,7 +48,9 @@ def on_windows(tmp_path_factory):
     platform = PLATFORMS["windows-x64"]
     wanted = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
     target = ("--python", sys.executable, "--python-platform=windows", "--python-version=3.13")
-    site = dependencies.provide(platform, "3.13", target, wanted, ["ziglang", "cmake"]).folder
+    site = dependencies.provide(
+        platform, PYTHONS["3.13"], target, wanted, ["ziglang", "cmake"]
+    ).folder
     env = {
         "PYTHONPATH": f"Z:{REPOSITORY}/src;Z:{site}",
         "PYTHONPYCACHEPREFIX": f"Z:{tmp_path_factory.mktemp('bytecode')}",
@@ -92,7 +94,9 @@ def test_a_mac_links_the_xcframework_from_another_checkout(project, tmp_path, un
     project.git("clone", "--config=core.autocrlf=true", ".", tmp_path / "mac")
     mac = Project(tmp_path / "mac")
     shutil.copytree(project.root / "dist", mac.root / "dist")
-    apple.write_ios("14.0", tmp_path / "xcode", tmp_path)
+    for part in PLATFORMS["ios"].parts:
+        sdk = "iphonesimulator" if part.is_simulator else "iphoneos"
+        part.toolchain(files.fresh_folder(tmp_path / f"xcode/{sdk}-{part.processor}"), tmp_path)
     files.write_script(tmp_path / "bin/xcrun", XCRUN.format(folder=tmp_path / "xcode"))
     env = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
     output = shell(

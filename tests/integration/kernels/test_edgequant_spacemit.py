@@ -5,17 +5,17 @@ import re
 from types import SimpleNamespace
 
 import pytest
-from tests.support.compilers import compile_c
+from tests.support.compilers import cmake_file, compile_c
 from tests.support.projects import FIXTURES, REPOSITORY, shell
 from tests.support.vendor_layout import spacemit_tools
 
 from crossdock.check import counters
 from crossdock.fetch import packaged
-from crossdock.platforms import CPUS, PLATFORMS
+from crossdock.hardware.architectures import CPUS
 from crossdock.python.target_root import target_root
 from crossdock.runners.selection import runner_for
 from crossdock.support import files
-from crossdock.toolchains import zig
+from crossdock.systems import PLATFORMS
 
 RISCV = PLATFORMS["linux-riscv64"]
 K1, K3 = "spacemit-x60", "spacemit-a100"
@@ -51,10 +51,7 @@ def run_on(model, program, *words, env=None, expect=0):
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("edgequant")
-    toolchain = zig.write_toolchain(
-        RISCV, RISCV.oldest_os, files.fresh_folder(folder / "cc"), folder
-    )
-    build(folder, toolchain.cmake_file)
+    build(folder, cmake_file(RISCV, folder))
     sources = (FIXTURES / "spacemit" / name for name in ("user.c", "stand_ins.c"))
     library = (f"-L{folder}/lib", "-ledgequant", f"-Wl,-rpath,{folder}/lib", "-rdynamic")
     compile_c(RISCV.name, folder / "user", *sources, f"-I{REPOSITORY}/native/include", *library)

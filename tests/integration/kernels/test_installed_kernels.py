@@ -8,10 +8,11 @@ import pytest
 from tests.support.projects import REPOSITORY, copy_of_the_repository, shell
 
 from crossdock.fetch import packaged
-from crossdock.platforms import CPUS, PLATFORMS
+from crossdock.hardware.architectures import CPUS
 from crossdock.python.target_root import target_root
 from crossdock.runners.selection import runner_for
 from crossdock.support import files
+from crossdock.systems import PLATFORMS
 
 AGREES_WITH_GGUF = """
 import edgequant, gguf, numpy as np

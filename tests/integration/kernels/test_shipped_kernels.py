@@ -7,14 +7,14 @@ import shutil
 import gguf
 import numpy as np
 import pytest
+from tests.support.compilers import cmake_environment
 from tests.support.projects import FIXTURES, copy_of_the_repository, shell
 
 from crossdock.fetch import debian, packaged
 from crossdock.formats import archive
 from crossdock.formats.binary import read
 from crossdock.plan import make_plan
-from crossdock.platforms import host_platform
-from crossdock.toolchains.selection import toolchain_for
+from crossdock.systems import host_platform
 
 # Each row, and the CPU model that can run it here.
 ROWS = {"ubuntu-s390x": "s390x", "win-cpu-x64": "wine", "macos-arm64": None}
@@ -31,7 +31,7 @@ for name, weights in edgequant.load("model.gguf").items():
 
 
 def pkg_config():
-    arch = host_platform().debian_arch
+    arch = host_platform().arch.debian
     if found := shutil.which("pkg-config"):
         return [found]
     root = debian.unpacked("pkg-config", arch, ["pkgconf-bin"], debian.OLDSTABLE)
@@ -55,7 +55,7 @@ def test_a_program_builds_against_a_moved_copy(released, tmp_path, row_id, finde
     unpacked = archive.unpack(released.root / "dist/b11070" / row.archive, tmp_path / "unpacked")
     moved = unpacked.rename(tmp_path / "moved elsewhere")
     assert (moved / "LICENSE").is_file()
-    toolchain, source = toolchain_for(row, tmp_path), FIXTURES / "consumer"
+    toolchain, source = cmake_environment(row.system, tmp_path), FIXTURES / "consumer"
     program = moved / "bin" / f"consumer{'.exe' * (row_id == 'win-cpu-x64')}"
     if finder == "cmake":
         defines = {
@@ -65,13 +65,13 @@ def test_a_program_builds_against_a_moved_copy(released, tmp_path, row_id, finde
         }
         options = [f"-D{name}={value}" for name, value in defines.items()]
         configure = (packaged.cmake(), "-GNinja", "-S", source, "-B", tmp_path / "build")
-        shell(*configure, *options, env=toolchain.environment())
+        shell(*configure, *options, env=toolchain)
         shell(packaged.cmake(), "--build", tmp_path / "build")
     else:
         env = {"PKG_CONFIG_LIBDIR": str(moved / "lib/pkgconfig")}
         flags = shlex.split(shell(*pkg_config(), "--cflags", "--libs", "edgequant", env=env))
-        flags += ["-Wl,-rpath,$ORIGIN/../lib"] * (row.platform.family == "linux")
-        shell(toolchain.env["CC"], source / "main.c", *flags, "-o", program)
+        flags += ["-Wl,-rpath,$ORIGIN/../lib"] * (row_id == "ubuntu-s390x")
+        shell(toolchain["CC"], source / "main.c", *flags, "-o", program)
     assert any("edgequant" in name for name in read(program).needed)
     if cpu := ROWS[row_id]:
         assert "linked to 0.1.11070" in released.crossdock("run", "--cpu", cpu, "--", program)

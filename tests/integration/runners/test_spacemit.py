@@ -9,11 +9,12 @@ from tests.support.compilers import compile_c
 from tests.support.projects import CROSSDOCK, FIXTURES, Project, shell
 
 from crossdock.check import counters
-from crossdock.platforms import CPUS, PLATFORMS
+from crossdock.hardware.architectures import CPUS
 from crossdock.python.target_root import target_root
 from crossdock.runners.selection import runner_for
 from crossdock.runners.simulators.ime import board_root
 from crossdock.support import process
+from crossdock.systems import PLATFORMS
 
 RISCV = PLATFORMS["linux-riscv64"]
 X60, A100 = "spacemit-x60", "spacemit-a100"

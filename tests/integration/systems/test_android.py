@@ -1,6 +1,9 @@
 """Android rows from source to manifest, and Android programs under `crossdock run`."""
 
+from dataclasses import replace
+
 import pytest
+from tests.support.compilers import cmake_file
 from tests.support.phones import ANDROID, PROBE, command_on, compile_android
 from tests.support.projects import CROSSDOCK, FIXTURES, Project, shell
 
@@ -95,7 +98,7 @@ def test_a_row_can_ask_for_the_ndk(project, tmp_path):
     # The mock checks what it is told, and then hands over to our own compiler.
     ndk = tmp_path / "ndk"
     (ndk / "build/cmake").mkdir(parents=True)
-    compiler = android.write_toolchain(ANDROID, "28", ndk, tmp_path).cmake_file
+    compiler = cmake_file(replace(ANDROID, floor="28"), ndk)
     (ndk / "source.properties").write_text("Pkg.Desc = Mock\nPkg.Revision = 28.1.2\n")
     (ndk / "build/cmake/android.toolchain.cmake").write_text(
         'if(NOT "${ANDROID_ABI} ${ANDROID_PLATFORM}" STREQUAL "arm64-v8a android-28")\n'
@@ -108,7 +111,9 @@ def test_a_row_can_ask_for_the_ndk(project, tmp_path):
 
 
 def test_an_extension_wheel_from_cibuildwheel_is_audited_and_stays_not_run(project, tmp_path):
-    compiler = android.write_toolchain(ANDROID, "24", tmp_path / "sdk", tmp_path / "sdk").env["CC"]
+    compiler = android.write_toolchain(ANDROID.arch, "24", tmp_path / "sdk", tmp_path / "sdk").env[
+        "CC"
+    ]
     env = f"PYTHONPATH: '{FIXTURES / 'android_wheel'}', ANDROID_CC: '{compiler}'"
     project.replace("pyproject.toml", 'wheel.py-api = "py3"\n', "")
     project.set_rows(

@@ -7,12 +7,12 @@ from tests.support.compilers import compile_c
 from tests.support.phones import PROBE, compile_android, compile_dsp
 from tests.support.projects import CROSSDOCK, shell
 
+from crossdock.build.rows import RowPlan
 from crossdock.formats.binary import read
 from crossdock.hardware.hexagon import ARCHES
 from crossdock.matrix.model import Row
-from crossdock.plan import RowPlan
 from crossdock.systems.android import audit as android
-from crossdock.systems.android import machine_code
+from crossdock.toolchains.hexagon import machine_code
 
 EXPORTED = '__attribute__((visibility("default")))'
 CALLS_OTHER = f"int other(void); {EXPORTED} int f(void) {{ return other(); }}"
@@ -20,7 +20,7 @@ CALLS_OTHER = f"int other(void); {EXPORTED} int f(void) {{ return other(); }}"
 
 def findings(path, **settings):
     plan = RowPlan(Row.model_validate({"id": "a", "platform": "android-arm64", **settings}), "")
-    return "\n".join(android.findings(read(path), path.parent, plan))
+    return "\n".join(android.findings(read(path), path.parent, plan.system))
 
 
 @pytest.fixture

@@ -2,14 +2,15 @@
 
 import lief
 import pytest
+from tests.support.compilers import cmake_environment
 from tests.support.projects import shell
 
+from crossdock.build.rows import RowPlan
 from crossdock.fetch import packaged, wine
 from crossdock.formats.binary import read
 from crossdock.matrix.model import Row
-from crossdock.plan import RowPlan
-from crossdock.systems import macho, pe
-from crossdock.toolchains.selection import toolchain_for
+from crossdock.systems.macos import audit as macho
+from crossdock.systems.windows import audit as pe
 
 WINDOWS_PROJECT = {
     "CMakeLists.txt": """
@@ -45,19 +46,21 @@ MAIN = "int main(void) { return 0; }\n"
 
 
 def planned(platform, **settings):
-    return RowPlan(Row.model_validate({"id": "row", "platform": platform, **settings}), "group")
+    return RowPlan(
+        Row.model_validate({"id": "row", "platform": platform, **settings}), "group"
+    ).system
 
 
 def compiled(row, folder, source, *flags, name="main.c", expect=0):
     (folder / name).write_text(source)
-    compiler = toolchain_for(row, folder).env["CXX" if name.endswith(".cpp") else "CC"]
+    compiler = cmake_environment(row, folder)["CXX" if name.endswith(".cpp") else "CC"]
     return shell(compiler, "-O2", name, *flags, "-o", "out.exe", cwd=folder, expect=expect)
 
 
 def test_a_windows_project_with_cxx_resources_guids_and_system_libraries(tmp_path):
     for name, text in WINDOWS_PROJECT.items():
         (tmp_path / name).write_text(text)
-    env = toolchain_for(planned("windows-x64"), tmp_path).environment()
+    env = cmake_environment(planned("windows-x64"), tmp_path)
     ninja = f"-DCMAKE_MAKE_PROGRAM={packaged.ninja()}"
     shell(packaged.cmake(), "-GNinja", ninja, "-Bbuild", cwd=tmp_path, env=env)
     shell(packaged.cmake(), "--build", "build", cwd=tmp_path)

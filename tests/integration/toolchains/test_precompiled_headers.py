@@ -1,4 +1,4 @@
-"""Shared openings are precompiled, and no file means anything else for it."""
+"""Shared preambles are precompiled, and no file means anything else for it."""
 
 import tarfile
 
@@ -37,15 +37,15 @@ def many(tmp_path):
     return project
 
 
-def write_parts(project, header, opening='#include "shared.h"'):
+def write_parts(project, header, preamble='#include "shared.h"'):
     project.write("include/shared.h", header)
     for n in FILES:
-        text = f"// Part {n}\n#define OWN {n}\n{opening}\nint part{n}() {{ return VALUE; }}\n"
+        text = f"// Part {n}\n#define OWN {n}\n{preamble}\nint part{n}() {{ return VALUE; }}\n"
         project.write(f"parts/{n}.cpp", text)
 
 
 def build(project):
-    """What the program prints, and how many openings were precompiled."""
+    """What the program prints, and how many preambles were precompiled."""
     project.commit()
     project.crossdock("build")
     with tarfile.open(next(project.root.glob("dist/*/*.tar.gz"))) as archive:
@@ -58,7 +58,7 @@ def build(project):
     return printed.split(), [path.read_text() for path in tree.rglob("*.made")].count("True")
 
 
-def test_a_shared_opening_is_precompiled_and_follows_its_header(many):
+def test_a_shared_preamble_is_precompiled_and_follows_its_header(many):
     header = "#pragma once\n#include <vector>\nconstexpr int base = 10;\n"
     write_parts(many, header, '#include "shared.h"\n#define VALUE base + OWN')
     assert build(many) == (["10", "11", "12", "13", "14"], 1)

@@ -81,13 +81,13 @@ def planned(root, pyproject, cmake=""):
         (">=3.9", "3.13", True),
         (">=3.13.2", "3.13", True),
         ("<=3.13", "3.13", True),
-        (">=3.14", "3.14", False),
+        (">=3.14", "3.15", True),
         (">=3.9,<3.13", "3.12", False),
     ],
 )
 def test_the_python_is_one_that_the_project_takes(tmp_path, requires, python, has_riscv):
     rows = planned(tmp_path, f'{BUILT}requires-python = "{requires}"')
-    assert rows["linux-arm64"].pythons == [python]
+    assert list(map(str, rows["linux-arm64"].pythons)) == [python]
     assert (not rows["linux-riscv64"].disabled) == has_riscv
 
 

@@ -150,7 +150,7 @@ groups:
     first, second = plan_of(project, text).rows
     assert first.row.defines == second.row.defines == {"COMMON": "no", "FAST": "ON", "LEVEL": "2_8"}
     assert (first.row.python, second.row.python) == (("3.10", "3.11"), ("3.10",))
-    assert second.wheels[0].endswith("-manylinux_2_30_aarch64.whl")
+    assert second.file_names[-1].endswith("-manylinux_2_30_aarch64.whl")
 
 
 @pytest.mark.parametrize(

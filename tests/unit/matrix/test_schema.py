@@ -6,8 +6,9 @@ import pytest
 import yaml
 from tests.support.projects import FIXTURES, REPOSITORY
 
+from crossdock.hardware.architectures import CPUS
 from crossdock.matrix.schema import schema_text
-from crossdock.platforms import CPUS, PLATFORMS
+from crossdock.systems import PLATFORMS
 
 SCHEMA = json.loads(schema_text())
 

@@ -29,7 +29,8 @@ def test_a_failed_check_blocks_publishing_until_its_row_is_run_again(demo, tmp_p
     plan, rows = demo.plan(), Manifest.load(made).targets
 
     def add(name, row):
-        output.add_results(plan.out, plan.root, plan.empty_manifest("source"), {name: (row, made)})
+        [build] = plan.builds([name], None)
+        output.add_results(plan.out, plan.root, plan.empty_manifest("source"), {build: (row, made)})
 
     pure = rows["pure"]
     add("pure", pure.with_checks(c.model_copy(update={"passed": False}) for c in pure.checks))
@@ -38,7 +39,7 @@ def test_a_failed_check_blocks_publishing_until_its_row_is_run_again(demo, tmp_p
         with pytest.raises(CrossdockError, match="pure failed in a later run"):
             load_release(plan)
     add("pure", pure)
-    assert load_release(plan).manifest.targets["pure"] == pure
+    assert load_release(plan).manifest.targets["pure"].checks == pure.checks
 
 
 def test_notes_are_printed_to_a_stream_that_lacks_their_letters(demo):

@@ -8,20 +8,20 @@ def stand_in(monkeypatch):
     """Replace the compiler and the emulator. Gives the smoke tests' calls, and their verdict."""
     calls, verdict = [], {"passed": True}
 
-    def build(_plan, row, workspace, *_, **__):
-        path = workspace.products(row.id) / row.archive
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("program")
-        assets = (Asset.describe(path, "archive"),)
-        return row.unbuilt().model_copy(update={"files": assets}).with_checks(())
+    def make(build, _workspace, products):
+        (path := products / build.file_names[0]).write_text("program")
+        assets = (Asset.describe(path, build.kinds[0]),)
+        return build.plan.unbuilt().model_copy(update={"files": assets}).with_checks(())
 
-    def smoke(row, built, *_):
-        calls.append(row.pythons)
-        return built.with_checks([Check(file=row.archive, cpu="any", how="emulated", **verdict)])
+    def check(build, built, *_):
+        calls.append(list(map(str, build.pythons)))
+        return built.with_checks(
+            [Check(file=built.files[0].name, cpu="any", how="emulated", **verdict)]
+        )
 
-    monkeypatch.setattr(reuse, "build_row", build)
-    monkeypatch.setattr(reuse, "smoke_row", smoke)
-    monkeypatch.setattr(pipeline, "smoke_row", smoke)
+    monkeypatch.setattr(reuse, "make", make)
+    monkeypatch.setattr(reuse, "check_build", check)
+    monkeypatch.setattr(pipeline, "check_build", check)
     return calls, verdict
 
 

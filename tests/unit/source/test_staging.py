@@ -1,4 +1,3 @@
-import os
 import tempfile
 from pathlib import Path
 
@@ -19,18 +18,6 @@ def test_a_build_sees_no_ignored_file_output_or_environment(tmp_path, history):
     names = staging.source_files(project.root, project.root / "dist")
     assert {"new.c", "sum.c"} <= set(names)
     assert not [name for name in names if name.startswith(("secret", "dist", "venv"))]
-
-
-def test_only_a_changed_file_gets_a_new_time(project, tmp_path):
-    copy = tmp_path / "copy"
-    staging.snapshot(project.root, project.root / "dist", copy)
-    for path in copy.rglob("*"):
-        os.utime(path, (1000, 1000))
-    project.replace("sum.c", "OFFSET 0", "OFFSET 1")
-    os.utime(project.root / "sum.c", (1, 1))
-    staging.snapshot(project.root, project.root / "dist", copy)
-    assert (copy / "sum.c").stat().st_mtime > 1000
-    assert (copy / "main.c").stat().st_mtime == 1000
 
 
 trees = st.dictionaries(

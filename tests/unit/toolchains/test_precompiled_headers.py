@@ -1,7 +1,7 @@
 import pytest
 
-from crossdock.toolchains.precompiled_headers.choosing import write_shared_openings
-from crossdock.toolchains.precompiled_headers.reading import openings
+from crossdock.toolchains.precompiled_headers.choosing import write_shared_headers
+from crossdock.toolchains.precompiled_headers.reading import preambles
 
 
 @pytest.mark.parametrize(
@@ -18,16 +18,17 @@ from crossdock.toolchains.precompiled_headers.reading import openings
         ("#include <a>\n/*\n#include <b>\n", "<a>", ""),
     ],
 )
-def test_an_opening_ends_at_the_first_line_that_could_mean_more(tmp_path, text, headers, macros):
+def test_an_preamble_ends_at_the_first_line_that_could_mean_more(tmp_path, text, headers, macros):
     (tmp_path / "a.cpp").write_bytes(text.encode())
-    assert openings(tmp_path / "a.cpp")[0] == (tuple(headers.split()), tuple(macros.split()))
+    assert preambles(tmp_path / "a.cpp")[0] == (tuple(headers.split()), tuple(macros.split()))
 
 
-def test_each_file_counts_for_its_longest_shared_opening(tmp_path):
+def test_each_file_counts_for_its_longest_shared_preamble(tmp_path):
     starts = ["a b c"] * 5 + ["a b"] * 2 + ["a d"] * 3 + ["e"] * 4
+    (source := tmp_path / "source").mkdir()
     for number, start in enumerate(starts):
         lines = "".join(f"#include <{name}>\n" for name in start.split())
-        (tmp_path / f"{number}.cpp").write_text(lines)
-    write_shared_openings(tmp_path, [path.name for path in tmp_path.iterdir()], tmp_path / "out")
+        (source / f"{number}.cpp").write_text(lines)
+    write_shared_headers(source, [path.name for path in source.iterdir()], tmp_path)
     written = sorted(path.read_text() for path in tmp_path.rglob("*.h"))
     assert written == ["#include <a>\n", "#include <a>\n#include <b>\n#include <c>\n"]

@@ -10,11 +10,10 @@ from crossdock.build.audit import python_tags
 from crossdock.build.audit import tree as any_tree
 from crossdock.build.audit.runtimes import runtimes_in
 from crossdock.build.licence import is_licence
+from crossdock.build.rows import RowPlan
 from crossdock.formats import archive, wheel
 from crossdock.formats.binary import Binary, binaries_in
 from crossdock.manifest import Asset, AssetKind
-from crossdock.plan import RowPlan
-from crossdock.platforms import ANY
 from crossdock.support import files
 from crossdock.support.errors import AuditError
 
@@ -44,7 +43,7 @@ def audit(
             requires_python = metadata["Requires-Python"]
         else:
             binaries = binaries_in(tree)
-            found = list(any_tree.findings(tree, binaries, plan, build_paths))
+            found = list(any_tree.findings(tree, binaries, plan.system, build_paths))
             facts = {"baseline": plan.row.baseline, "runtimes": runtimes_in(binaries, plan)}
         if kind == "wheel":
             metadata = wheel.headers(wheel.dist_info(tree) / "METADATA")
@@ -53,7 +52,7 @@ def audit(
     if found:
         more = [f"and {len(found) - _MOST_SHOWN} more"] if len(found) > _MOST_SHOWN else []
         raise AuditError("\n".join([f"{path.name} fails the audit:", *found[:_MOST_SHOWN], *more]))
-    if kind == "archive" and plan.platform is ANY:
+    if kind == "archive" and plan.system.is_portable:
         facts["verified"] = None  # there is nothing to run
     return Asset.describe(path, kind, requires_python).model_copy(update=facts)
 
@@ -71,9 +70,9 @@ def _wheel_findings(
     advice = "check the project's install() rules and the names of its components"
     if list(tree.iterdir()) == [wheel.dist_info(tree)]:
         yield f"it is empty; {advice}"
-    elif plan.platform is not ANY and not binaries:
-        yield f"it is empty of machine code, yet tagged for {plan.platform.name}; {advice}"
+    elif not plan.system.is_portable and not binaries:
+        yield f"it is empty of machine code, yet tagged for {plan.system.name}; {advice}"
     tag = min(parse_wheel_filename(name)[3], key=str)
     for binary in binaries:
-        for finding in python_tags.findings(binary, tag, plan.platform):
+        for finding in python_tags.findings(binary, tag, plan.system):
             yield f"{binary.path.relative_to(tree)} {finding}"

@@ -7,21 +7,18 @@ from packaging.tags import Tag
 lazy from abi3info import DATAS, FUNCTIONS
 
 from crossdock.formats.binary import Binary
-from crossdock.platforms import Platform
+from crossdock.systems.base import System
 
 _SUFFIX = re.compile(r"\.(cpython-[\w-]+|abi3[\w-]*)\.so$")
 
 
-def findings(binary: Binary, tag: Tag, platform: Platform) -> Iterator[str]:
+def findings(binary: Binary, tag: Tag, platform: System) -> Iterator[str]:
     suffix = match[1] if (match := _SUFFIX.search(binary.path.name)) else None
     if tag.abi == "none":
         if binary.python_symbols or suffix:
             yield f"uses Python's C API, but the tag {tag.interpreter}-none promises any Python"
         return
-    if platform.family in ("linux", "android"):
-        system = (
-            platform.multiarch if platform.family == "linux" else f"{platform.arch}-linux-android"
-        )
+    if system := platform.module_triplet:
         own = f"cpython-{tag.abi.removeprefix('cp')}-{system}"
         allowed = "abi3" if tag.abi == "abi3" else own
         if suffix not in (None, "abi3", allowed):

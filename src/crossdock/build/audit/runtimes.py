@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from crossdock.build.rows import RowPlan
 from crossdock.formats.binary import Binary
-from crossdock.plan import RowPlan
 from crossdock.support import files
 
 # Text that each library has and that stripping leaves in.
@@ -12,8 +12,6 @@ _MARKS = {
     b"libunwind: ": ("libunwind",),
     b"terminate called after throwing": ("libstdc++",),
 }
-# What our own compiler gives every link, and the linker takes from as needed.
-_START_UP_CODE = {"linux": ("glibc",), "windows": ("mingw-w64",)}
 
 
 def runtimes_in(binaries: Sequence[Binary], plan: RowPlan) -> tuple[str, ...]:
@@ -23,7 +21,6 @@ def runtimes_in(binaries: Sequence[Binary], plan: RowPlan) -> tuple[str, ...]:
         for mark in files.found_in(binary.path, _MARKS)
         for name in _MARKS[mark]
     }
-    is_linked = binaries and plan.platform.family != "ios"  # an xcframework holds only objects
-    if is_linked and plan.row.toolchain.lower() == "zig" and plan.row.builder == "cmake":
-        found |= {"compiler-rt", *_START_UP_CODE.get(plan.platform.family, ()), *plan.row.packages}
+    if binaries and plan.row.toolchain.lower() == "zig" and plan.row.builder == "cmake":
+        found |= {*plan.system.runtimes, *plan.row.packages}
     return tuple(sorted(found))

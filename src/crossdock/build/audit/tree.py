@@ -6,37 +6,18 @@ from pathlib import Path
 
 from crossdock.build.licence import is_licence
 from crossdock.formats.binary import Binary
-from crossdock.plan import RowPlan
 from crossdock.support import files
-from crossdock.systems import elf, macho, pe
-from crossdock.systems.android import audit as android
-from crossdock.systems.ios import audit as xcframework
-
-
-def _no_machine_code(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
-    yield "is machine code, but the row's platform is 'any'"
-
-
-# What a binary must satisfy, by platform family.
-_RULES = {
-    "any": _no_machine_code,
-    "linux": elf.findings,
-    "macos": macho.findings,
-    "ios": xcframework.findings,
-    "windows": pe.findings,
-    "android": android.findings,
-}
+from crossdock.systems.base import System
 
 
 def findings(
-    tree: Path, binaries: Sequence[Binary], plan: RowPlan, build_paths: Sequence[Path]
+    tree: Path, binaries: Sequence[Binary], system: System, build_paths: Sequence[Path]
 ) -> Iterator[str]:
     programs = {binary.path for binary in binaries if binary.is_program}
     members = files.walk(tree)
     for binary in binaries:
         name = binary.path.relative_to(tree)
-        rules = _RULES[plan.platform.family]
-        yield from (f"{name} {finding}" for finding in rules(binary, tree, plan))
+        yield from (f"{name} {finding}" for finding in system.findings(binary, tree))
     for path in members:
         if finding := _finding(path, tree, path in programs, build_paths):
             yield f"{path.relative_to(tree)} {finding}"

@@ -3,13 +3,17 @@
 import os
 import shlex
 import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 
-from crossdock.build.backends.backend import installed_versions
+from crossdock.build.backends.pep517 import installed_versions
 from crossdock.build.job import Built, Job
+from crossdock.build.rows import RowPlan
 from crossdock.fetch import python_env
-from crossdock.formats import wheel
 from crossdock.support import activity, files, process
 from crossdock.support.errors import ToolError
+lazy from crossdock.formats import wheel
 
 REQUIREMENT = "cibuildwheel>=4.4,<5"
 # What a container engine or the Android tools need. None of it enters a container.
@@ -19,25 +23,32 @@ _ENGINE_VARIABLES = (
 )
 
 
+def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
+    if plan.archive:
+        yield "builder", "cibuildwheel makes no archive; set 'artifacts: wheel'"
+    if not (plan.system.image_floor or plan.system.sdk):
+        yield "builder", f"on Linux, cibuildwheel cannot build {plan.system.name}; remove 'builder'"
+
+
 def build(job: Job) -> Built:
-    plan = job.plan
     env = _environment(job)
     python = python_env.environment([REQUIREMENT])
     output = files.fresh_folder(job.tree / "cibuildwheel")
-    system = plan.wheel_platform.replace(f"_{plan.os_floor.replace('.', '_')}", "", 1)
-    for version in plan.pythons:
-        if not any(wheel.serves(path.name, version) for path in output.iterdir()):
-            identifier = f"cp{version.replace('.', '')}-{system}"
+    plain = replace(job.system, baseline=None)
+    system = plain.wheel_tag.replace(f"_{plain.floor.replace('.', '_')}", "", 1)
+    for version in job.build.chosen or job.build.pythons:
+        if not any(wheel.serves(path.name, str(version)) for path in output.iterdir()):
+            identifier = f"{version.abi}-{system}"
             activity.step(f"running cibuildwheel for {identifier}")
             options: process.Command = ["--only", identifier, "--output-dir", output, job.source]
             command: process.Command = [python, "-P", "-m", "cibuildwheel", *options]
-            process.run(command, cwd=job.tree / "source", env=env, what="cibuildwheel")
+            process.run(command, cwd=job.root, env=env, what="cibuildwheel")
     tools = {"cibuildwheel": installed_versions(python)["cibuildwheel"]}
     return Built(wheels=tuple(sorted(output.glob("*.whl"))), tools=tools)
 
 
 def _environment(job: Job) -> dict[str, str]:
-    row = job.plan.row
+    row = job.row
     env = dict(job.env) | {
         name: os.environ[name] for name in _ENGINE_VARIABLES if name in os.environ
     }
@@ -50,11 +61,11 @@ def _environment(job: Job) -> dict[str, str]:
         passed.append("CMAKE_ARGS")
     if passed := [name for name in passed if not name.startswith("CIBW_")]:
         env.setdefault("CIBW_ENVIRONMENT_PASS_LINUX", " ".join(passed))
-    if job.plan.platform.family == "android":
+    if not job.system.image_floor:
         # It builds on this machine and sets its own CFLAGS, so only clang's variable gets through.
         if " " not in str(job.tree):
             env.setdefault("CCC_OVERRIDE_OPTIONS", f"# +-ffile-prefix-map={job.tree}=.")
-        return env | {"ANDROID_API_LEVEL": job.plan.os_floor}
+        return env | {job.system.floor_variable: job.system.floor}
     engine = env.get("CIBW_CONTAINER_ENGINE") or next(
         filter(shutil.which, ("podman", "docker")), None
     )

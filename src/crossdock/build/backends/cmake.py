@@ -1,34 +1,39 @@
 """An archive's contents from a plain CMake build."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
-from crossdock.build.backends.cmake_folder import cmake_folder
+from crossdock.build.backends import cmake_folder
 from crossdock.build.job import Built, Job
+from crossdock.build.rows import RowPlan
 from crossdock.fetch import packaged
-from crossdock.support import activity, process
-from crossdock.toolchains.scripts import SHARE_CXX_RUNTIME
+from crossdock.support import activity
+lazy from crossdock.toolchains.scripts import SHARE_CXX_RUNTIME
 
-_DEFAULTS = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_INSTALL_LIBDIR": "lib"}
+
+def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
+    if not (source / "CMakeLists.txt").is_file():
+        yield "source", f"{source} has no CMakeLists.txt; set 'source' to the folder that has"
 
 
 def build(job: Job) -> Built:
-    row, cmake = job.plan.row, packaged.cmake()
-    defines = _DEFAULTS | job.defines
-    # Tests that will not run take time to build, and often a download.
-    defines.setdefault("BUILD_TESTING", "ON" if row.ctest else "OFF")
+    defaults = {
+        "CMAKE_BUILD_TYPE": "Release",
+        "CMAKE_INSTALL_LIBDIR": "lib",
+        "CMAKE_INSTALL_RPATH": ";".join(job.system.rpaths),
+        # Tests that will not run take time to build, and often a download.
+        "BUILD_TESTING": "ON" if job.row.ctest else "OFF",
+    }
+    options = [f"-D{name}={value}" for name, value in (defaults | job.defines).items()]
     # Its plugins and programs are one product, whose binaries may all share C++ objects.
     job = replace(job, env={SHARE_CXX_RUNTIME: "1", **job.env})
-    if job.plan.platform.family in ("linux", "android"):
-        defines.setdefault("CMAKE_INSTALL_RPATH", "$ORIGIN;$ORIGIN/../lib")
-    if job.plan.platform.family == "macos":
-        defines.setdefault("CMAKE_INSTALL_RPATH", "@loader_path;@loader_path/../lib")
-    options = [f"-D{name}={value}" for name, value in defines.items()]
-    with cmake_folder(job, "cmake") as folder:
-        activity.step("configuring")
-        configure: process.Command = [cmake, "-S", job.source, "-B", folder.path, *options]
-        folder.output.append(process.run(configure, cwd=job.source, env=job.env).output)
-        activity.step("compiling")
-        process.run([cmake, "--build", folder.path], env=job.env, what="the build")
-    folder.test()
-    installed = folder.install(row.components.archive)
+    cmake, folder = packaged.cmake(), job.tree / "build"
+    activity.step("configuring")
+    output = job.run([cmake, "-S", job.source, "-B", folder, *options], "cmake")
+    cmake_folder.refuse_unread_defines(job, folder, output)
+    activity.step("compiling")
+    job.run([cmake, "--build", folder], "the build")
+    installed = cmake_folder.install(job, folder)
+    cmake_folder.test(job, folder)
     return Built(installed=installed, tools=packaged.versions("cmake", "ninja"))

@@ -52,6 +52,8 @@ def _describe(target: dict[str, str]) -> None:
         EXT_SUFFIX=suffixes[0],
         SOABI=soabi,
         MULTIARCH=target["multiarch"],
+        SOABI_PLATFORM=target["multiarch"],
+        SIZEOF_VOID_P=target["pointer_size"],
         INCLUDEPY=headers,
         CONFINCLUDEPY=headers,
         LIBDIR=str(Path(__file__).parent),  # as on manylinux, there is no libpython to link

@@ -1,1 +1,54 @@
-"""x"""
+"""Android. Its programs run on a simulated phone, which may have a Hexagon DSP."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import override
+
+from crossdock.hardware.architectures import ARCHES
+from crossdock.systems.base import System
+lazy import crossdock.systems.android.audit as audit
+lazy from crossdock.formats.binary import Binary
+lazy from crossdock.toolchains import android
+lazy from crossdock.toolchains.toolchain import Toolchain
+
+
+class Android(System):
+    os_name = "Android"
+    is_portable = False
+    floor_variable = "ANDROID_API_LEVEL"
+    sdk = "ANDROID_HOME"
+    rpaths = ("$ORIGIN", "$ORIGIN/../lib")
+    runtimes = ("compiler-rt",)
+    runners = ("phone",)
+    uses_debian = True
+
+    @property
+    @override
+    def wheel_tag(self) -> str:
+        return f"android_{self.floor}_arm64_v8a"
+
+    @property
+    @override
+    def module_triplet(self) -> str:
+        return f"{self.arch.machine}-linux-android"
+
+    @override
+    def refusals(self, artifacts: tuple[str, ...], toolchain: str) -> Iterator[tuple[str, str]]:
+        if not self.floor.isdigit():
+            yield "min-os", f"min-os {self.floor} is no API level; write one such as 24"
+
+    @override
+    def toolchain(self, folder: Path, tree: Path) -> Toolchain:
+        return android.write_toolchain(self.arch, self.floor, folder, tree)
+
+    @override
+    def findings(self, binary: Binary, tree: Path) -> Iterator[str]:
+        return audit.findings(binary, tree, self)
+
+
+PLATFORMS = [
+    Android(
+        name="android-arm64", arch=ARCHES["arm64"], processor="aarch64", machine="AARCH64",
+        oldest="24", default_cpus=("android-cortex-a53", "android-cortex-a76"),
+    )
+]  # fmt: skip

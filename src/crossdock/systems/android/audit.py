@@ -13,9 +13,9 @@ lazy from auditwheel.policy import WheelPolicies
 from crossdock.formats import wheel
 from crossdock.formats.binary import Binary, imports_of, parse_elf, read
 from crossdock.hardware import hexagon
-from crossdock.plan import RowPlan
 from crossdock.systems import elf
 from crossdock.systems.android import dsp
+from crossdock.systems.base import System
 
 LINKER = "/system/bin/linker64"
 _PAGE = 16 * 1024
@@ -29,22 +29,22 @@ _API_OF_VERSION = {
 }
 
 
-def findings(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
+def findings(binary: Binary, tree: Path, system: System) -> Iterator[str]:
     if binary.machine == hexagon.MACHINE:
         yield from dsp.findings(binary.path)
-    elif wrong := elf.wrong_architecture(binary, plan.platform):
+    elif wrong := elf.wrong_architecture(binary, system):
         yield wrong
     elif foreign := _other_libc(binary):
         yield f"is linked against another C library than Android's ({foreign})"
     else:
         yield from _layout(binary)
         yield from elf.stray_rpaths(binary, tree)
-        for name in elf.unmet_needs(binary, tree, plan, _provided(tree, plan.os_floor)):
+        for name in elf.unmet_needs(binary, tree, system, _provided(tree, system.floor)):
             yield (
                 f"needs {name}, which is not on its rpath and not on every Android; ship it with "
                 "an $ORIGIN rpath, or open it with dlopen"
             )
-        yield from _too_new_symbols(binary, plan.os_floor)
+        yield from _too_new_symbols(binary, system.floor)
         yield from _unprovided_imports(binary, tree)
 
 

@@ -8,7 +8,7 @@ lazy from elftools.elf.relocation import RelocationSection
 
 from crossdock.formats.binary import imports_of, parse_elf
 from crossdock.hardware.hexagon import SERVICES
-from crossdock.systems.android import machine_code
+from crossdock.toolchains.hexagon import machine_code
 
 _RELOCATIONS = {6, 33, 34, 35}  # a plain address, GLOB_DAT, JMP_SLOT and RELATIVE
 _SYSTEM_LIBRARIES = {"libc.so", "libgcc.so"}

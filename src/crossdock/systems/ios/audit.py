@@ -1,36 +1,34 @@
 """Whether a library of an xcframework holds what the folder around it says."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 lazy import lief
 
 from crossdock.formats import universal
 from crossdock.formats.binary import Binary
-from crossdock.plan import RowPlan
-from crossdock.systems import macho
-from crossdock.systems.ios.slices import LIBRARIES
+from crossdock.systems.ios.xcframework import LIBRARIES
+from crossdock.systems.macos.audit import system_findings
 
 _ARCHIVE_MAGIC = b"!<arch>\n"
 _MEMBER_HEADER = 60
 
 
-def findings(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
+def findings(binary: Binary, floor: str) -> Iterator[str]:
 
-    if not (slices := LIBRARIES.get(binary.path.parent.name)):
+    if not (library := LIBRARIES.get(binary.path.parent.name)):
         yield "is machine code outside the xcframework's libraries"
         return
     parts = universal.split(binary.path.read_bytes())
-    for wanted, data in zip(slices, parts, strict=True):
-        system = "IOS_SIMULATOR" if wanted.is_simulator else "IOS"
+    for wanted, data in zip(library.processors, parts, strict=True):
+        system = "IOS_SIMULATOR" if library.is_simulator else "IOS"
         for name, content in _objects(data):
             parsed = lief.MachO.parse(content)
             if not parsed or not (part := parsed.at(0)):
                 yield f"holds {name}, which is not a Mach-O object; turn link-time optimisation off"
-            elif (arch := part.header.cpu_type.name.lower()) != wanted.arch:
-                yield f"holds {name}, which is {arch}, the wrong architecture for {wanted.name}"
+            elif (arch := part.header.cpu_type.name.lower()) != wanted:
+                yield f"holds {name}, which is {arch}, the wrong architecture for {wanted}"
             else:
-                found = macho.system_findings(part, system, plan.os_floor)
+                found = system_findings(part, system, floor)
                 yield from (f"holds {name}, which {finding}" for finding in found)
 
 

@@ -40,7 +40,9 @@ def write_toolchain(folder: Path, build_tree: Path) -> Toolchain:
     files.write_script(folder / "strip", "# The audit needs the names of a library's functions.")
     cmake_file = folder / "toolchain.cmake"
     cmake_file.write_text(_cmake_text())
-    return Toolchain(cmake_file, {"CC": str(compiler)}, packaged.versions("ziglang"))
+    return Toolchain(
+        file=cmake_file, env={"CC": str(compiler)}, versions=packaged.versions("ziglang")
+    )
 
 
 def _build_helpers(folder: Path) -> None:

@@ -1,5 +1,5 @@
 """Precompiles the #include lines that many C++ files of a folder open with.
 
 Parsing the same headers again is most of the work in a project of many small files. `choosing`
-picks the openings before a build, and the `c++` command runs `precompiling` for each file.
+picks the preambles before a build, and the `c++` command runs `precompiling` for each file.
 """

@@ -1,4 +1,4 @@
-"""Whether a file means the same when its opening comes from a precompiled header."""
+"""Whether a file means the same when its preamble comes from a precompiled header."""
 
 import os
 import re

@@ -1,50 +1,48 @@
-"""Which openings are shared widely enough. Only the source decides, so every build agrees."""
+"""Which preambles are shared widely enough. Only the source decides, so every build agrees."""
 
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from crossdock.toolchains.precompiled_headers.reading import Opening, openings
+from crossdock.toolchains.precompiled_headers.reading import Preamble, preambles
 
-FOLDER = "openings"  # in the toolchain's folder; it mirrors the source's folders
+FOLDER = "precompiled"  # in the toolchain's folder; it mirrors the source's folders
 _SUFFIXES = (".cpp", ".cc", ".cxx")
 # Precompiling costs nearly two parses, and the folder's other files wait for it.
 _FEWEST_FILES = 5
 
 
-def write_shared_openings(source: Path, names: Iterable[str], toolchain: Path) -> None:
-    """Write a header for each opening that is shared among `names`, which are paths in `source`."""
+def write_shared_headers(source: Path, names: Iterable[str], tree: Path) -> None:
+    """Write a header for each preamble shared among `names`, which are paths in `source`."""
     folders = defaultdict(list)
     for name in names:
         if name.endswith(_SUFFIXES):
             folders[name.rpartition("/")[0]].append(source / name)
     for folder, paths in folders.items():
-        for opening in _shared(paths) if len(paths) >= _FEWEST_FILES else ():
-            header = toolchain / FOLDER / folder / opening.file_name
+        for preamble in _shared(paths) if len(paths) >= _FEWEST_FILES else ():
+            header = (
+                tree
+                / "toolchain"
+                / FOLDER
+                / (source / folder).relative_to(tree / "source")
+                / preamble.file_name
+            )
             header.parent.mkdir(parents=True, exist_ok=True)
-            lines = (_include(name, source / folder) for name in opening.headers)
+            lines = (_include(name, source / folder) for name in preamble.headers)
             header.write_bytes(os.fsencode("".join(lines)))
-            # It is written for every build, and Ninja must not take that for a change.
-            os.utime(header, (1, 1))
 
 
-def discard_precompiled(toolchain: Path) -> None:
-    """They take tens of megabytes each, and the next build could not trust them."""
-    for path in (toolchain / FOLDER).rglob("*.pch"):
-        path.unlink()
-
-
-def _shared(paths: list[Path]) -> Iterator[Opening]:
+def _shared(paths: list[Path]) -> Iterator[Preamble]:
     users = defaultdict(set)
     for path in filter(Path.is_file, paths):
-        for opening in openings(path):
-            users[opening.headers].add(path)
+        for preamble in preambles(path):
+            users[preamble.headers].add(path)
     served: set[Path] = set()
     for headers in sorted(users, key=len, reverse=True):
         if len(users[headers] - served) >= _FEWEST_FILES:
             served |= users[headers]
-            yield Opening(headers, ())
+            yield Preamble(headers, ())
 
 
 def _include(name: str, folder: Path) -> str:

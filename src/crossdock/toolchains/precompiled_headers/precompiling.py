@@ -1,6 +1,6 @@
 """Prints the precompiled header that a compile may start from, or fails if there is none.
 
-Its arguments are the folder of the source's shared openings, the compiler, and the compile's own.
+Its arguments are the folder of the source's shared preambles, the compiler, and the compile's own.
 """
 
 import fcntl
@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from crossdock.toolchains.precompiled_headers.reading import Opening, openings, short_hash
+from crossdock.toolchains.precompiled_headers.reading import Preamble, preambles, short_hash
 lazy from crossdock.support import process
 lazy from crossdock.support.errors import CommandError
 lazy from crossdock.toolchains.precompiled_headers.checking import can_go_first
@@ -26,20 +26,20 @@ def precompiled(folder: str, compiler: str, *arguments: str) -> str | None:
     flags, ending = arguments[:-9], arguments[-9:]
     if (*ending[:1], *ending[1::2]) != _ENDING or any(f.startswith(_OTHER_STARTS) for f in flags):
         return None
-    for opening in openings(Path(ending[-1])):
-        if (header := Path(folder, opening.file_name)).exists():
-            return _for_opening(opening, header, [compiler, *flags])
+    for preamble in preambles(Path(ending[-1])):
+        if (header := Path(folder, preamble.file_name)).exists():
+            return _for_preamble(preamble, header, [compiler, *flags])
     return None
 
 
-def _for_opening(opening: Opening, header: Path, compiler: list[str]) -> str | None:
+def _for_preamble(preamble: Preamble, header: Path, compiler: list[str]) -> str | None:
     # A macro from the command line could reach one of the file's own, unseen by the check.
     defines = " ".join(flag for flag in compiler if flag.startswith("-D"))
-    if "-D" in compiler or not set(opening.macros).isdisjoint(re.findall(r"\w+", defines)):
+    if "-D" in compiler or not set(preamble.macros).isdisjoint(re.findall(r"\w+", defines)):
         return None
     stem = f"{header}.{short_hash((Path.cwd(), compiler))}"
-    checked = f"{stem}.{short_hash(sorted(opening.macros))}.checked"
-    is_safe = _once(checked, lambda: _check(header, opening.macros, compiler, f"{checked}.cpp"))
+    checked = f"{stem}.{short_hash(sorted(preamble.macros))}.checked"
+    is_safe = _once(checked, lambda: _check(header, preamble.macros, compiler, f"{checked}.cpp"))
     make = [*compiler, "-x", "c++-header", "-c", str(header), "-o", f"{stem}.pch"]
     return f"{stem}.pch" if is_safe and _once(f"{stem}.made", lambda: _succeeds(make)) else None
 

@@ -1,4 +1,4 @@
-"""The opening of a source file: its first #include lines, and the macros defined among them."""
+"""The preamble of a source file: its first #include lines, and the macros defined among them."""
 
 import hashlib
 import re
@@ -14,7 +14,7 @@ _HEADER = r'(?!.(?:cassert|assert\.h)\b)("[^"\n\\]+"|<[^>\n\\]+>)'
 _DIRECTIVE = re.compile(rf"{_SKIPPED}# *(?:include *{_HEADER}|define +(\w+)){_LINE_END}", re.ASCII)
 
 
-class Opening(NamedTuple):
+class Preamble(NamedTuple):
     headers: tuple[str, ...]  # each with its quotes or brackets
     macros: tuple[str, ...]
 
@@ -23,8 +23,8 @@ class Opening(NamedTuple):
         return f"{short_hash(self.headers)}.h"
 
 
-def openings(source: Path) -> list[Opening]:
-    """The opening up to each of its headers, the longest first."""
+def preambles(source: Path) -> list[Preamble]:
+    """The preamble up to each of its headers, the longest first."""
     with source.open(encoding="utf-8-sig", errors="surrogateescape") as stream:
         text = stream.read(_HEAD)
     macros: list[str] = []
@@ -33,7 +33,7 @@ def openings(source: Path) -> list[Opening]:
         position = directive.end()
         if directive[1]:
             headers.append(directive[1])
-            found.append(Opening(tuple(headers), tuple(macros)))
+            found.append(Preamble(tuple(headers), tuple(macros)))
         else:
             macros.append(directive[2])
     return found[::-1]

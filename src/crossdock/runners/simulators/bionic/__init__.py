@@ -4,10 +4,10 @@ import re
 from functools import partial
 from pathlib import Path
 
-from crossdock.platforms import PLATFORMS
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
+from crossdock.systems import PLATFORMS
 from crossdock.toolchains import bionic, zig
 
 _SOURCE = Path(__file__).with_name("libc.c")
@@ -27,14 +27,14 @@ def compile_library(path: Path, *inputs: str | Path) -> None:
     """Build a library of the phone's, which itself runs on glibc."""
     platform = PLATFORMS["linux-arm64"]
     with files.scratch_folder() as scratch:
-        compiler = zig.write_toolchain(platform, platform.oldest_os, scratch, scratch).env["CC"]
+        compiler = zig.write_toolchain(platform.arch, platform.oldest, scratch, scratch).env["CC"]
         options = ("-O2", "-Wall", "-Wextra", "-Werror", "-fPIC", "-shared")
         command: process.Command = [compiler, *options, f"-Wl,-soname,{path.name}", *inputs]
         process.run([*command, "-o", path], what=f"compiling the stand-in {path.name}")
 
 
 def _compile(folder: Path) -> None:
-    exported = bionic.functions(bionic.android_sysroot(PLATFORMS["android-arm64"].oldest_os))
+    exported = bionic.functions(bionic.android_sysroot(PLATFORMS["android-arm64"].oldest))
     own = set(re.findall(r"\bbionic_(\w+)", _SOURCE.read_text()))
     for library, functions in exported.items():
         is_libc = library == "libc.so"

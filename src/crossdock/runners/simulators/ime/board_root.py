@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from crossdock.platforms import PLATFORMS
 from crossdock.runners.simulators.ime.boards import BOARDS, Board
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
+from crossdock.systems import PLATFORMS
 from crossdock.toolchains import zig
 
 # The simulator's own address range, which instruction counts leave out.
@@ -29,7 +29,7 @@ def board_root(model: str, target_root: Path) -> Path:
 def _compile(board: Board, folder: Path) -> None:
     platform = PLATFORMS["linux-riscv64"]
     with files.scratch_folder() as scratch:
-        compiler = zig.write_toolchain(platform, platform.oldest_os, scratch, scratch).env["CC"]
+        compiler = zig.write_toolchain(platform.arch, platform.oldest, scratch, scratch).env["CC"]
         command: process.Command = [
             *(compiler, "-O2", "-Wall", "-Wextra", "-Werror", "-fPIC", "-fvisibility=hidden"),
             "-fno-delete-null-pointer-checks",

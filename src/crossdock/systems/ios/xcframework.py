@@ -1,46 +1,42 @@
-"""An iOS xcframework: the project's static libraries and headers, for devices and simulators."""
+"""The layout of an xcframework, and making one from installed static libraries and headers."""
 
 import plistlib
 import re
 import shutil
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-from crossdock.build.backends import cmake
-from crossdock.build.job import Built, Job
 from crossdock.fetch import packaged
 from crossdock.formats import universal
 from crossdock.support import files, process
 from crossdock.support.errors import CrossdockError
-from crossdock.systems.ios.slices import LIBRARIES, SLICES, Slice
-from crossdock.toolchains import apple
 
+
+class Library(NamedTuple):
+    processors: tuple[str, ...]
+    is_simulator: bool
+
+
+# By its folder's name. Xcode builds for both simulators at once.
+LIBRARIES = {
+    "ios-arm64": Library(("arm64",), is_simulator=False),
+    "ios-arm64_x86_64-simulator": Library(("arm64", "x86_64"), is_simulator=True),
+}
 _HEADERS = "Headers"
 
 
-def build(job: Job, name: str) -> Built:
+def assemble(prefixes: Mapping[tuple[str, bool], Path], name: str) -> Path:
     """`name` is that of the xcframework, of its library and of its Swift module."""
-    built = {part: _build_slice(job, part) for part in SLICES}
-    top = files.fresh_folder(job.tree / "installed")
+    top = files.fresh_folder(next(iter(prefixes.values())).with_name("xcframework"))
     bundle, library = top / f"{name}.xcframework", f"lib{name}.a"
-    for identifier, parts in LIBRARIES.items():
+    for identifier, (processors, is_simulator) in LIBRARIES.items():
         folder = files.fresh_folder(bundle / identifier)
-        merged = {part.arch: _merge_libraries(_installed(built[part])) for part in parts}
+        merged = {arch: _merge_libraries(prefixes[arch, is_simulator]) for arch in processors}
         universal.join(merged, folder / library)
-        _copy_headers(_installed(built[parts[0]]), folder / _HEADERS, name)
+        _copy_headers(prefixes[processors[0], is_simulator], folder / _HEADERS, name)
     (bundle / "Info.plist").write_bytes(plistlib.dumps(_description(library)))
-    return Built(installed=top, tools=built[SLICES[0]].tools)
-
-
-def _build_slice(job: Job, part: Slice) -> Built:
-    toolchain = apple.slice_toolchain(job.tree / "toolchain", part)
-    env = {**toolchain.environment(), **job.env}
-    return cmake.build(replace(job, tree=job.tree / part.name, env=env))
-
-
-def _installed(built: Built) -> Path:
-    assert built.installed
-    return built.installed
+    return top
 
 
 def _merge_libraries(prefix: Path) -> Path:
@@ -48,7 +44,6 @@ def _merge_libraries(prefix: Path) -> Path:
     if not libraries:
         raise CrossdockError("the project installs no static library; on iOS it has to build one")
     merged = prefix.with_name("merged.a")
-    merged.unlink(missing_ok=True)
     process.run([packaged.zig(), "ar", "--format=darwin", "qcsDL", merged, *libraries])
     return merged
 
@@ -75,11 +70,11 @@ def _description(library: str) -> dict[str, object]:
             "LibraryPath": library,
             "BinaryPath": library,
             "HeadersPath": _HEADERS,
-            "SupportedArchitectures": [part.arch for part in parts],
+            "SupportedArchitectures": processors,
             "SupportedPlatform": "ios",
-            **({"SupportedPlatformVariant": "simulator"} if parts[0].is_simulator else {}),
+            **({"SupportedPlatformVariant": "simulator"} if is_simulator else {}),
         }
-        for identifier, parts in LIBRARIES.items()
+        for identifier, (processors, is_simulator) in LIBRARIES.items()
     ]
     return {
         "AvailableLibraries": libraries,

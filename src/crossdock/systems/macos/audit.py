@@ -10,7 +10,7 @@ from packaging.version import Version
 lazy import lief
 
 from crossdock.formats.binary import Binary
-from crossdock.plan import RowPlan
+from crossdock.systems.base import System
 
 _BESIDE = re.compile(r"@(loader|executable)_path(?=/|$)")
 _SYSTEM_FOLDERS = ("/usr/lib/", "/System/Library/")
@@ -20,21 +20,21 @@ _CODE_DIRECTORY_FIELDS = struct.Struct(">16xI8xIIBBxB")
 _HASHES = {1: "sha1", 2: "sha256", 3: "sha256", 4: "sha384"}
 
 
-def findings(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
+def findings(binary: Binary, tree: Path, system: System) -> Iterator[str]:
 
-    machine = plan.platform.machine
+    machine = system.machine
     if binary.format != "Mach-O" or machine not in binary.machine.split("+"):
         found = f"{binary.format} {binary.machine}".strip()
-        yield f"is {found}, the wrong architecture: {plan.platform.name} is Mach-O {machine}"
+        yield f"is {found}, the wrong architecture: {system.name} is Mach-O {machine}"
         return
     parts = lief.MachO.parse(binary.path)
     assert parts
     part = next(part for part in parts if part.header.cpu_type.name == machine)
-    yield from system_findings(part, "MACOS", plan.os_floor)
+    yield from system_findings(part, "MACOS", system.floor)
     for library in part.libraries:
         if library.command == library.TYPE.ID_DYLIB and not library.name.startswith("@"):
             yield f"has the install name {library.name}; it must start with @rpath"
-    yield from _unloadable_libraries(binary, tree, plan)
+    yield from _unloadable_libraries(binary, tree, system)
     if machine == "ARM64" and (binary.is_program or binary.is_library):
         yield from _signature_findings(part, binary.path)
 
@@ -56,7 +56,7 @@ def system_findings(part: lief.MachO.Binary, system: str, floor: str) -> Iterato
         yield f"needs version {version} of the system, but the row claims {floor}; raise 'min-os'"
 
 
-def _unloadable_libraries(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
+def _unloadable_libraries(binary: Binary, tree: Path, system: System) -> Iterator[str]:
     def inside(name: str) -> Path | None:
         path = Path(_BESIDE.sub(lambda _: str(binary.path.parent), name, count=1)).resolve()
         return path if _BESIDE.match(name) and path.is_relative_to(tree) else None
@@ -68,7 +68,7 @@ def _unloadable_libraries(binary: Binary, tree: Path, plan: RowPlan) -> Iterator
         places = [name.replace("@rpath", rpath, 1) for rpath in binary.rpaths]
         shipped = any(path and path.is_file() for path in map(inside, [name, *places]))
         file_name = PurePosixPath(name).name
-        external = plan.is_external(file_name)
+        external = system.is_external(file_name)
         if not (name.startswith(_SYSTEM_FOLDERS) or shipped or external):
             yield (
                 f"needs {name}, which is not on its rpath and not on every Mac; ship it with an "

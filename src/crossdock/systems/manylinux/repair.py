@@ -8,22 +8,23 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from crossdock.build.job import Job
 from crossdock.fetch import packaged
 from crossdock.formats import wheel
 from crossdock.formats.binary import Binary, binaries_in, read
 from crossdock.support import files, process
-from crossdock.systems import elf
+from crossdock.systems.base import System
+from crossdock.systems.manylinux.audit import unmet_needs
+from crossdock.toolchains.toolchain import Toolchain
 
 _GRAFT_MARK = re.compile(r"-[0-9a-f]{8}(?=\.)")
 
 
-def bundle_into_archive(tree: Path, job: Job) -> None:
-    waiting = binaries_in(tree) if job.plan.platform.family == "linux" else []
+def archive(tree: Path, system: System, toolchain: Toolchain) -> None:
+    waiting = binaries_in(tree)
     bundled = []
     while waiting:
         binary = waiting.pop()
-        if not (found := list(_findable(binary, tree, job))):
+        if not (found := list(_findable(binary, tree, system, toolchain))):
             continue
         (tree / "lib").mkdir(exist_ok=True)
         for library in found:
@@ -37,45 +38,43 @@ def bundle_into_archive(tree: Path, job: Job) -> None:
         if rpath != ":".join(binary.rpaths):
             binary.path.chmod(binary.path.stat().st_mode | 0o200)
             process.run([packaged.patchelf(), "--set-rpath", rpath, binary.path])
-    job.toolchain.notices.copy(bundled, tree / "licenses")
+    toolchain.notices.copy(bundled, tree / "licenses")
 
 
-def unpack_with_libraries(path: Path, scratch: Path, job: Job) -> Path:
+def unpacked_wheel(path: Path, scratch: Path, system: System, toolchain: Toolchain) -> Path:
     """Unpack a wheel, such that each of its binaries finds the libraries that it needs."""
     tree = wheel.unpack(path, scratch / "built")
-    if job.plan.platform.family != "linux":
-        return tree
-    tree = _grafted(path, tree, scratch, job)
+    tree = _grafted(path, tree, scratch, system, toolchain)
     bundled = (_GRAFT_MARK.sub("", library.name) for library in tree.glob("*.libs/*"))
-    job.toolchain.notices.copy(bundled, wheel.dist_info(tree) / "licenses/bundled")
+    toolchain.notices.copy(bundled, wheel.dist_info(tree) / "licenses/bundled")
     for binary in binaries_in(tree):
         # A vendored project's install rules often give its libraries no rpath to each other.
-        needs = elf.unmet_needs(binary, tree, job.plan)
+        needs = unmet_needs(binary, tree, system)
         if any(binary.path.with_name(Path(name).name).is_file() for name in needs):
             process.run([packaged.patchelf(), "--add-rpath", "$ORIGIN", binary.path])
     return tree
 
 
-def _grafted(path: Path, tree: Path, scratch: Path, job: Job) -> Path:
+def _grafted(path: Path, tree: Path, scratch: Path, system: System, toolchain: Toolchain) -> Path:
     """auditwheel renames what it adds, so that two wheels' copies never meet."""
     binaries = binaries_in(tree)
-    if not any(any(_findable(b, tree, job)) for b in binaries):
+    if not any(any(_findable(b, tree, system, toolchain)) for b in binaries):
         return tree
     # auditwheel goes by the name's architecture, which a py3-none build leaves as the host's.
-    named = scratch / f"{path.name.rpartition('-')[0]}-linux_{job.plan.platform.arch}.whl"
-    wheel.pack(tree, named, int(job.env["SOURCE_DATE_EPOCH"]), compress=False)
+    named = scratch / f"{path.name.rpartition('-')[0]}-linux_{system.arch.machine}.whl"
+    wheel.pack(tree, named, timestamp=0, compress=False)
     own = {binary.path.name for binary in binaries if binary.is_library}
-    excluded = [f"--exclude={name}" for name in (*job.plan.row.external_libraries, *sorted(own))]
-    search = os.pathsep.join(map(str, job.toolchain.library_folders))
+    excluded = [f"--exclude={name}" for name in (*system.external, *sorted(own))]
+    search = os.pathsep.join(map(str, toolchain.library_folders))
     options = ["--ldpaths", search, "--zip-compression-level", "0", "--no-update-tags", *excluded]
     repaired = files.fresh_folder(scratch / "repaired")
-    env = {**job.env, "PATH": f"{packaged.patchelf().parent}{os.pathsep}{os.defpath}"}
+    env = {"PATH": f"{packaged.patchelf().parent}{os.pathsep}{os.defpath}"}
     repair = [sys.executable, "-m", "auditwheel", "repair", *options]
     process.run([*repair, "--wheel-dir", repaired, named], env=env, what="auditwheel")
     return wheel.unpack(next(repaired.iterdir()), scratch / "bundled")
 
 
-def _findable(binary: Binary, tree: Path, job: Job) -> Iterator[Path]:
-    for name in elf.unmet_needs(binary, tree, job.plan):
-        paths = (folder / name for folder in job.toolchain.library_folders)
+def _findable(binary: Binary, tree: Path, system: System, toolchain: Toolchain) -> Iterator[Path]:
+    for name in unmet_needs(binary, tree, system):
+        paths = (folder / name for folder in toolchain.library_folders)
         yield from islice(filter(Path.is_file, paths), 1)

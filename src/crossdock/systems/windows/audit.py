@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crossdock.formats.binary import Binary
-from crossdock.plan import RowPlan
+from crossdock.systems.base import System
 
 # On every Windows 10. Visual C++'s and MinGW's own runtimes, and drivers' DLLs, are not.
 _SYSTEM_DLLS = """
@@ -21,14 +21,14 @@ _SYSTEM = (*(f"{name}.dll" for name in _SYSTEM_DLLS.split()), "winspool.drv")
 _PYTHON = ("python3*.dll", "vcruntime140.dll", "vcruntime140_1.dll")
 
 
-def findings(binary: Binary, tree: Path, plan: RowPlan) -> Iterator[str]:
-    machine = plan.platform.machine
+def findings(binary: Binary, tree: Path, system: System) -> Iterator[str]:
+    machine = system.machine
     if (binary.format, binary.machine) != ("PE", machine):
         found = f"{binary.format} {binary.machine}".strip()
-        yield f"is {found}, the wrong architecture: {plan.platform.name} is PE {machine}"
+        yield f"is {found}, the wrong architecture: {system.name} is PE {machine}"
         return
     in_wheel = binary.is_library and any(tree.glob("*.dist-info"))
-    supplied = (*_SYSTEM, *plan.row.external_libraries, *(_PYTHON if in_wheel else ()))
+    supplied = (*_SYSTEM, *system.external, *(_PYTHON if in_wheel else ()))
     beside = {path.name.lower() for path in binary.path.parent.iterdir()}
     for name in binary.needed:
         if name.lower() not in beside and not any(

@@ -9,8 +9,8 @@ from pathlib import Path
 from crossdock.formats.binary import parse_elf, read
 from crossdock.hardware import hexagon
 from crossdock.support.errors import InputError
-from crossdock.systems.android import hexagon_listing
-from crossdock.systems.android.hexagon_listing import Function, Graph, Packet
+from crossdock.toolchains.hexagon import listing
+from crossdock.toolchains.hexagon.listing import Function, Graph, Packet
 
 _ACCESS = re.compile(r"\b(v?)mem\w*\(r(\d+)")
 _WRITE = re.compile(r"(if \(.*?\) )?r(\d+)(?::(\d+))? = (.*)")
@@ -57,7 +57,7 @@ def inspect(path: Path) -> Report:
         raise InputError(f"{path} is not linked yet, so its calls lead nowhere; give the library")
     if not parsed.has_section(".text") and not parsed.has_section(".dynsym"):
         raise InputError(f"{path} is cut short, or lacks the sections that locate its code")
-    functions = hexagon_listing.functions_in(path)
+    functions = listing.functions_in(path)
     names = {function.address: function.name.removesuffix("@plt") for function in functions}
     # A helper has several names, and the listing shows only one.
     for symbol in parsed.symtab_symbols:
@@ -69,7 +69,7 @@ def inspect(path: Path) -> Report:
 
 def _report(function: Function, names: Mapping[int, str]) -> FunctionReport:
     graph = function.successors()
-    looping, on_stack = hexagon_listing.in_cycles(graph), _stack_registers(function, graph)
+    looping, on_stack = listing.in_cycles(graph), _stack_registers(function, graph)
     spills = Counter(
         (bool(vector), packet.address in looping)
         for packet in function.packets

@@ -1,0 +1,5 @@
+# Version 1 tells CMake not to look for an NDK.
+set(CMAKE_SYSTEM_VERSION 1)
+set(ANDROID_ABI arm64-v8a)
+set(ANDROID_PLATFORM_LEVEL ${CROSSDOCK_FLOOR})
+set(CMAKE_USER_MAKE_RULES_OVERRIDE "${CMAKE_CURRENT_LIST_DIR}/android-rpaths.cmake")

@@ -1,0 +1,26 @@
+"""Why a row can never be built. `plan` asks the very values that the build would use."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from crossdock.build import backends, toolchain_choice
+from crossdock.build.rows import RowPlan
+from crossdock.python import sources
+from crossdock.systems import host_platform
+
+
+def refusals(plan: RowPlan, root: Path) -> Iterator[tuple[str, str]]:
+    """Each is the setting to blame, and the cause with its cure."""
+    yield from toolchain_choice.refusals(plan.row, plan.system, root)
+    for backend in dict.fromkeys(map(backends.backend_for, plan.builds)):
+        yield from backend.refusals(plan, root / plan.row.source)
+    # Where there are none at all, the wheel is left to a machine of its own system.
+    is_tested_here = host_platform().can_build and sources.available(plan.run_on)
+    for python in plan.pythons if plan.wheels else ():
+        assert plan.project
+        if not plan.project.supports(python.version):
+            wanted = f"the project requires {plan.project.requires_python}"
+            advice = "set 'python' to a version that it takes"
+            yield "python", f"'{plan.id}' is for Python {python}, but {wanted}; {advice}"
+        elif is_tested_here and (reason := sources.refusal(plan.run_on, python)):
+            yield "python", reason

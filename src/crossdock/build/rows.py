@@ -1,0 +1,178 @@
+"""A row as planned, and the builds that it consists of."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from crossdock.hardware.architectures import CPUS
+from crossdock.hardware.cpus import HOST, build_tag
+from crossdock.manifest import Asset, Link, TargetResult
+from crossdock.matrix.model import Disabled, Row
+from crossdock.python import sources
+from crossdock.python.spec import PythonSpec
+from crossdock.source.project import Project
+from crossdock.systems import ANY, PLATFORMS, host_platform
+from crossdock.systems.base import System
+lazy from crossdock.formats import wheel
+
+# Stands in a file name for a version that only the project's build can work out.
+UNKNOWN_VERSION = "{version}"
+
+
+def system_of(row: Row) -> System:
+    """The row's platform, with what the row chooses of it."""
+    system = replace(
+        PLATFORMS[row.platform or ANY.name],
+        baseline=CPUS[row.baseline] if row.baseline else None,
+        packages=row.packages,
+        external=row.external_libraries,
+    )
+    claimed = {"glibc": row.glibc, "min-os": row.min_os}[system.floor_setting]
+    of_image = row.builder == "cibuildwheel" and not row.packages and system.image_floor
+    return replace(system, floor=claimed or of_image or system.default_floor)
+
+
+@dataclass(frozen=True, eq=False)
+class RowPlan:
+    row: Row
+    group: str
+    disabled: Disabled | None = None
+    project: Project | None = None
+    version: str | None = None
+    archive: str | None = None
+    companions: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.row.id
+
+    @cached_property
+    def system(self) -> System:
+        return system_of(self.row)
+
+    @property
+    def run_on(self) -> System:
+        """The system whose Python tests its files."""
+        return host_platform() if self.system.is_portable else self.system
+
+    @property
+    def root_python(self) -> PythonSpec | None:
+        """That of the target root for programs, so that a row fetches no root but its wheels'."""
+        return next(filter(sources.available(self.run_on).__contains__, self.pythons), None)
+
+    @cached_property
+    def pythons(self) -> tuple[PythonSpec, ...]:
+        if "python" in self.row.model_fields_set:
+            return tuple(sorted(set(map(PythonSpec.named, self.row.python))))
+        usual = sources.default(self.run_on)
+        newest_first = (p for p in reversed(sources.available(self.run_on)) if not p.threading)
+        choices = (usual, *newest_first, sources.OWN)
+        admitted = (p for p in choices if not self.project or self.project.supports(p.version))
+        return (next(admitted, usual),)
+
+    @cached_property
+    def wheels(self) -> dict[str, list[PythonSpec]]:
+        """Each wheel's name, and the Pythons that it serves."""
+        served = defaultdict(list)
+        if self.project and "wheel" in self.row.artifacts:
+            for python in self.pythons:
+                tag = "py3-none" if self.system.is_portable else self.project.wheel_tag(python)
+                served[self.wheel_name(self._package, tag)].append(python)
+        return dict(served)
+
+    def wheel_name(self, package: str, tag: str) -> str:
+        build = f"{build_tag(self.row.baseline)}-" if self.row.baseline else ""
+        return f"{package}-{build}{tag}-{self.system.wheel_tag}.whl"
+
+    @property
+    def sdist(self) -> str | None:
+        return f"{self._package}.tar.gz" if self.project and "sdist" in self.row.artifacts else None
+
+    @property
+    def file_names(self) -> tuple[str, ...]:
+        return tuple(name for build in self.builds for name in build.file_names)
+
+    @cached_property
+    def builds(self) -> list[Build]:
+        # What other builders make of each Python is not known until they have run.
+        is_own = self.row.builder == "cmake"
+        groups = [*self.wheels.values()] if is_own else [self.pythons] * bool(self.wheels)
+        builds = [Build(self, ("wheel",), tuple(pythons)) for pythons in groups]
+        if self.archive and builds and (self.row.components.archive or not is_own):
+            builds[-1] = replace(builds[-1], kinds=("archive", "wheel"))
+        elif self.archive:
+            builds.insert(0, Build(self, ("archive",)))
+        return [*builds, *[Build(self, ("sdist",))] * bool(self.sdist)]
+
+    @property
+    def cpus(self) -> dict[str, tuple[str, ...]]:
+        """Each CPU model to run on, with the lines expected there. The baseline comes first."""
+        defaults = (self.row.baseline,) if self.row.baseline else self.system.default_cpus
+        named = {} if self.system.is_portable else self.row.smoke.cpus
+        models = {defaults[0]: (), **(named or dict.fromkeys(defaults, ()))}
+        if self.system.is_always_run_natively:
+            models.setdefault(HOST.name, ())
+        return {name: (*self.row.smoke.expect, *lines) for name, lines in models.items()}
+
+    @property
+    def _package(self) -> str:
+        assert self.project
+        return f"{self.project.name}-{self.version or UNKNOWN_VERSION}"
+
+    def unbuilt(self) -> TargetResult:
+        """The row's place in the manifest before anything has happened to it."""
+        return TargetResult(
+            status="disabled" if self.disabled else "skipped",
+            label=self.row.label or self.id,
+            group=self.group,
+            platform=self.system.name,
+            allow_not_run=self.row.smoke.allow_not_run,
+            on_index=self.row.on_index,
+            reason=self.disabled.reason if self.disabled else None,
+            link=self.disabled.link if self.disabled else None,
+            links=tuple(Link(text=link.text, url=link.url) for link in self.row.links),
+        )
+
+    def left_out_of(self, result: TargetResult) -> list[PythonSpec]:
+        """The Pythons that `--python` kept from getting their wheel, or from running it."""
+        names = [asset.name for asset in result.files if asset.kind == "wheel"]
+        tried = {check.python for check in result.checks if check.file in names}
+        expected = sources.available(self.run_on) if tried & {*map(str, self.pythons)} else []
+        return [
+            python
+            for python in (self.pythons if self.wheels and self.row.builder != "command" else ())
+            if not any(wheel.serves(name, str(python)) for name in names)
+            or (python in expected and str(python) not in tried)
+        ]
+
+
+@dataclass(frozen=True)
+class Build:
+    """One wheel, archive or sdist: the unit of scheduling, caching, logs and failure.
+
+    Where one compile serves a wheel and the row's archive, one build makes both.
+    """
+
+    plan: RowPlan
+    kinds: tuple[str, ...]
+    pythons: tuple[PythonSpec, ...] = ()  # those that its wheel serves; it is built with the first
+    chosen: tuple[PythonSpec, ...] = ()  # those to test it in, where that is not all of them
+
+    @property
+    def name(self) -> str:
+        part = self.pythons[0] if self.pythons else self.kinds[0]
+        return f"{self.plan.id}@{part}" if len(self.plan.builds) > 1 else self.plan.id
+
+    @property
+    def file_names(self) -> list[str]:
+        plan = self.plan
+        wheels = [name for name, served in plan.wheels.items() if served[0] in self.pythons]
+        names = {"archive": [plan.archive or "", *plan.companions], "sdist": [plan.sdist or ""]}
+        return [name for kind in self.kinds for name in names.get(kind, wheels)]
+
+    def owns(self, asset: Asset) -> bool:
+        if asset.kind != "wheel" or "wheel" not in self.kinds:
+            return asset.kind in self.kinds
+        # A stable-ABI wheel serves later Pythons too, and belongs to the earliest.
+        served = (p for p in self.plan.pythons if wheel.serves(asset.name, str(p)))
+        return next(served, self.pythons[0]) in self.pythons

@@ -1,0 +1,50 @@
+"""Each CPython is one row: what it is called, and who packages it."""
+
+from dataclasses import dataclass, field
+
+from crossdock.fetch.debian import OLDSTABLE, STABLE, TESTING
+
+_COMMON = ("linux-64", "linux-aarch64", "win-64")
+
+
+@dataclass(frozen=True, order=True)
+class PythonSpec:
+    minor: int
+    threading: str = ""  # `t` for a free-threaded one
+    debian: str = field(default="", compare=False)  # the suite that has it
+    conda: tuple[str, ...] = field(default=(), compare=False)  # conda-forge's folders that have it
+
+    def __str__(self) -> str:
+        return f"{self.version}{self.threading}"
+
+    @property
+    def version(self) -> str:
+        return f"3.{self.minor}"
+
+    @property
+    def abi(self) -> str:
+        return f"cp3{self.minor}{self.threading}"
+
+    def soabi(self, triplet: str) -> str:
+        return f"cpython-{self.abi.removeprefix('cp')}-{triplet}"
+
+    @staticmethod
+    def named(name: str) -> PythonSpec:
+        """From `3.15` or `3.15t`. One that is not in the table has no packager."""
+        number = name.removesuffix("t")
+        return PYTHONS.get(name) or PythonSpec(int(number[2:]), name[len(number) :])
+
+
+PYTHONS = frozendict(
+    (str(python), python)
+    for python in (
+        PythonSpec(10, conda=_COMMON),
+        PythonSpec(11, debian=OLDSTABLE, conda=_COMMON),
+        PythonSpec(12, conda=_COMMON),
+        PythonSpec(13, debian=STABLE, conda=_COMMON),
+        PythonSpec(14, conda=_COMMON),
+        PythonSpec(14, "t", conda=_COMMON),
+        PythonSpec(15, debian=TESTING),
+    )
+)
+DEFAULT = PYTHONS["3.13"]

@@ -1,0 +1,109 @@
+"""What the rest of crossdock may ask of a system."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import ClassVar, Self
+
+from crossdock.hardware.architectures import Arch
+from crossdock.hardware.cpus import HOST, Cpu
+lazy from crossdock.formats import wheel
+lazy from crossdock.formats.binary import Binary
+lazy from crossdock.toolchains.toolchain import Toolchain
+
+
+@dataclass(frozen=True, kw_only=True)
+class System:
+    """An operating system on one architecture, which the matrix calls a platform.
+
+    Each system is a subclass. This class itself is `any`: source and pure Python.
+    """
+
+    name: str
+    arch: Arch
+    processor: str = ""  # the system's own word for the architecture
+    machine: str = ""  # as an audited binary reports it
+    oldest: str = ""  # the lowest floor that a row may claim
+    default_cpus: tuple[str, ...] = (HOST.name,)  # the first is the baseline
+    conda: str = ""  # conda-forge's folder of its Pythons
+    image_floor: str = ""  # that of cibuildwheel's container image, if it has one
+
+    # A row chooses these.
+    floor: str = ""  # the oldest version of the system that the artifacts claim
+    baseline: Cpu | None = None  # the oldest CPU, where that is newer than the architecture's
+    packages: tuple[str, ...] = ()  # Debian's, to build against
+    external: tuple[str, ...] = ()  # globs of the libraries that users supply
+
+    os_name: ClassVar[str] = ""  # as Python's platform.system() gives it
+    is_portable: ClassVar[bool] = True  # its files hold no machine code
+    can_build: ClassVar[bool] = False  # crossdock builds on it, and not only runs checks
+    floor_setting: ClassVar[str] = "min-os"
+    floor_variable: ClassVar[str] = ""  # from which the vendor's tools read the floor
+    sdk: ClassVar[str] = ""  # the variable that names the vendor's SDK
+    archive_name: ClassVar[str] = "{name}-{tag}-bin-{id}.tar.gz"
+    rpaths: ClassVar[tuple[str, ...]] = ()  # lead from bin/ and lib/ to an archive's libraries
+    runtimes: ClassVar[tuple[str, ...]] = ()  # what our toolchain gives every link
+    runners: ClassVar[tuple[str, ...]] = ()  # those that can start its programs elsewhere
+    is_always_run_natively: ClassVar[bool] = False  # whichever CPUs the row names
+    uses_debian: ClassVar[bool] = False  # its programs run among Debian's libraries and Python
+    builds_modules: ClassVar[bool] = False  # extension modules can be cross-built for it
+    markers: ClassVar[Mapping[str, str]] = frozendict()  # PEP 508's, where they are not Linux's
+
+    @property
+    def models(self) -> list[Cpu]:
+        return [cpu for cpu in self.arch.models if cpu.runner in self.runners]
+
+    @property
+    def wheel_tag(self) -> str:
+        return "any"
+
+    @property
+    def module_triplet(self) -> str:
+        """What follows the Python's version in an extension module's name, if that is known."""
+        return ""
+
+    @property
+    def hosted_runners(self) -> tuple[str, ...]:
+        """The runners that work on a machine of this system."""
+        return ()
+
+    @property
+    def default_floor(self) -> str:
+        return self.oldest
+
+    @property
+    def parts(self) -> tuple[Self, ...]:
+        """What an archive is compiled for. `assemble` joins the results."""
+        return (self,)
+
+    def is_external(self, library: str) -> bool:
+        return any(fnmatchcase(library, glob) for glob in self.external)
+
+    def refusals(self, artifacts: tuple[str, ...], toolchain: str) -> Iterator[tuple[str, str]]:
+        """Why a row with these settings can never be built: each setting, and what to do."""
+        if toolchain == "ndk":
+            yield "toolchain", f"the NDK builds for Android, not for {self.name}"
+
+    def toolchain(self, folder: Path, tree: Path) -> Toolchain:
+        """Write our own compiler's commands into the empty `folder`, for a build in `tree`."""
+        return Toolchain()
+
+    def assemble(self, installed: Mapping[Self, Path], name: str) -> Path:
+        """The archive's contents, from what each of the `parts` installed."""
+        return installed[self]
+
+    def repair_archive(self, tree: Path, toolchain: Toolchain) -> None:
+        """Add the libraries that the binaries in `tree` need and that users lack."""
+
+    def repair_wheel(self, path: Path, scratch: Path, toolchain: Toolchain) -> Path:
+        """Unpack a wheel, such that each of its binaries finds the libraries that it needs."""
+        return wheel.unpack(path, scratch)
+
+    def findings(self, binary: Binary, tree: Path) -> Iterator[str]:
+        """Why a binary of the unpacked artifact `tree` would not load on every such system."""
+        yield "is machine code, but the row's platform is 'any'"
+
+    def variables(self, path: str, home: Path) -> dict[str, str]:
+        """What a program needs in its environment to start on a machine of this system."""
+        return {"PATH": path, "HOME": str(home), "TMPDIR": str(home)}

@@ -1,0 +1,48 @@
+"""macOS. Its files are audited here, and run on a Mac."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import override
+
+from crossdock.hardware.architectures import ARCHES
+from crossdock.systems.base import System
+lazy import crossdock.systems.macos.audit as audit
+lazy from crossdock.formats.binary import Binary
+lazy from crossdock.toolchains import apple
+lazy from crossdock.toolchains.toolchain import Toolchain
+
+
+class MacOS(System):
+    os_name = "Darwin"
+    is_portable = False
+    rpaths = ("@loader_path", "@loader_path/../lib")
+    runtimes = ("compiler-rt",)
+    is_always_run_natively = True
+    markers = frozendict(sys_platform="darwin", platform_system="Darwin")
+
+    @property
+    @override
+    def wheel_tag(self) -> str:
+        # From macOS 11 on, tags name only major versions, so 13.3 has to claim 14.0.
+        major, minor = (int(part) for part in f"{self.floor}.0".split(".")[:2])
+        version = f"{major}_{minor}" if major == 10 else f"{major + bool(minor)}_0"
+        return f"macosx_{version}_{self.processor}"
+
+    @property
+    @override
+    def hosted_runners(self) -> tuple[str, ...]:
+        return ("xcode",)
+
+    @override
+    def toolchain(self, folder: Path, tree: Path) -> Toolchain:
+        return apple.write_toolchain(self.processor, "macos", self.floor, folder, tree)
+
+    @override
+    def findings(self, binary: Binary, tree: Path) -> Iterator[str]:
+        return audit.findings(binary, tree, self)
+
+
+PLATFORMS = [
+    MacOS(name=f"macos-{arch}", arch=ARCHES[arch], processor=own, machine=own.upper(), oldest=floor)
+    for arch, own, floor in (("arm64", "arm64", "11.0"), ("x64", "x86_64", "10.15"))
+]

@@ -1,0 +1,55 @@
+"""Windows 10 and later, through MinGW-w64."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import override
+
+from crossdock.hardware.architectures import ARCHES
+from crossdock.systems.base import System
+lazy import crossdock.systems.windows.audit as audit
+lazy from crossdock.formats.binary import Binary
+lazy from crossdock.toolchains import mingw
+lazy from crossdock.toolchains.toolchain import Toolchain
+
+_NEEDED_VARIABLES = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE")
+
+
+class Windows(System):
+    os_name = "Windows"
+    is_portable = False
+    archive_name = "{name}-{tag}-bin-{id}.zip"
+    runtimes = ("compiler-rt", "mingw-w64")
+    runners = ("wine",)
+    is_always_run_natively = True
+    markers = frozendict(sys_platform="win32", platform_system="Windows", os_name="nt")
+
+    @property
+    @override
+    def wheel_tag(self) -> str:
+        return f"win_{self.processor.lower()}"
+
+    @override
+    def toolchain(self, folder: Path, tree: Path) -> Toolchain:
+        return mingw.write_toolchain(self.arch, folder, tree)
+
+    @override
+    def findings(self, binary: Binary, tree: Path) -> Iterator[str]:
+        return audit.findings(binary, tree, self)
+
+    @override
+    def variables(self, path: str, home: Path) -> dict[str, str]:
+        env = {name: os.environ[name] for name in _NEEDED_VARIABLES if name in os.environ}
+        env |= dict.fromkeys(("TEMP", "TMP", "USERPROFILE"), str(home))
+        return super().variables(f"{path};{env['SYSTEMROOT']}\\System32", home) | env
+
+
+PLATFORMS = [
+    Windows(
+        name="windows-x64", arch=ARCHES["x64"], processor="AMD64", machine="AMD64", oldest="10",
+        default_cpus=("wine-x86-64", "wine", "host"), conda="win-64",
+    ),
+    Windows(
+        name="windows-arm64", arch=ARCHES["arm64"], processor="ARM64", machine="ARM64", oldest="10"
+    ),
+]  # fmt: skip
