@@ -3,12 +3,23 @@
 import re
 from pathlib import Path
 
+from packaging.version import InvalidVersion, Version
+
 from crossdock.manifest import Manifest
 
 _HEADING = re.compile(r" {0,3}(?P<level>#{1,6})\s+(?P<title>.*)")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
 _FENCE = re.compile(r"\s*(?P<marks>`{3,}(?=[^`]*$)|~{3,})")
-_RELEASE_NAME = re.compile(r"\b(b\d+|v?\d+(\.\d+)+([-.+]?[a-z]+[.\d]*)*)\b", re.IGNORECASE)
+_RELEASE_NAME = re.compile(
+    r"""\b(
+      b\d+
+    | (v\d++(\.\d+)*+ | \d++(\.\d+)++)
+      ( [-_.\ ]?(alpha|beta|preview|pre|rc|dev|post)[-_.\ ]?\d{1,3}(?!\d)
+      | [-_.+]?[a-z]++(\.?\d+)*+
+      )*+
+    )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def section(manifest: Manifest, root: Path) -> str:
@@ -16,7 +27,7 @@ def section(manifest: Manifest, root: Path) -> str:
     path = next(root.glob("[Cc][Hh][Aa][Nn][Gg][Ee][Ll][Oo][Gg].[Mm][Dd]"), None)
     if path is None or not path.is_file():
         return ""
-    names = {name.removeprefix("v") for name in (manifest.tag, manifest.version) if name}
+    names = {_comparable(name) for name in (manifest.tag, manifest.version) if name}
     lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
     kept: list[str] = []
     depth, fence = 0, ""
@@ -46,7 +57,15 @@ def _heading_level(line: str, following: str) -> int:
     return 0
 
 
-def _release_named(heading: str) -> str | None:
+def _release_named(heading: str) -> Version | str | None:
     """Only the first name counts: a link to the comparison names the release before, too."""
     match = _RELEASE_NAME.search(heading[:200])
-    return match[0].lower().removeprefix("v") if match else None
+    return _comparable(match[0]) if match else None
+
+
+def _comparable(name: str) -> Version | str:
+    """A version has many spellings: 1.3.0rc1 is v1.3.0-rc.1."""
+    try:
+        return Version(name.replace(" ", ""))
+    except InvalidVersion:
+        return name.lower()

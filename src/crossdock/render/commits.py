@@ -12,7 +12,8 @@ from crossdock.source.history import Change, History
 from crossdock.source.hosting import Hosting
 
 _PREFIX = re.compile(
-    r"(?P<prefix>\w[\w./+-]{0,39}(, ?[\w./+-]{1,40})*(\([^()]{1,40}\))?)(?P<breaking>!)? ?: +(?=\S)"
+    r"(?P<prefix>\w[\w./+-]{0,39}(, ?[\w./+-]{1,40})*(\([^()`]{1,40}\))?)"
+    r"(?P<breaking>!)? ?: +(?=\S)"
 )
 _LONGEST_SUBJECT = 300
 _OTHER = "Other"

@@ -24,7 +24,7 @@ class Link:
     url: str | None
 
     def __str__(self) -> str:
-        return f"[{self.text}]({markdown.address(self.url)})" if self.url else self.text
+        return markdown.link(self.text, self.url) if self.url else self.text
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ def render_notes(manifest: Manifest, root: Path) -> str:
 
 
 def _template(manifest: Manifest, root: Path) -> Template:
-    environment = templating.environment(text=markdown.line)
+    environment = templating.environment(text=markdown.line, cell=markdown.cell)
     if manifest.notes_template is None:
         return environment.get_template("notes.md.j2")
     path = root / manifest.notes_template

@@ -189,6 +189,33 @@ def test_the_matching_changelog_section_is_included(tmp_path, manifest, heading)
     assert render_notes(manifest, tmp_path).startswith(f"{wanted}\n\n### Downloads")
 
 
+@pytest.mark.parametrize(
+    ("tag", "heading"),
+    [
+        ("v1.3.0-rc1", "[1.3.0rc1] - 2027-01-02"),
+        ("v1.3.0rc1", "v1.3.0-rc.1"),
+        ("v1.3.0-rc1", "1.3.0 RC 1"),
+        ("v1.3.0-beta.2", "1.3.0-beta.2"),
+        ("v1.3.0-beta.2", "1.3b2"),
+        ("v1.3.0.dev1", "1.3.0-dev1"),
+        ("v1.3.0", "1.3.0-2027-01-02"),
+        ("v2", "v2"),
+    ],
+)
+def test_a_heading_matches_any_spelling_of_its_version(tmp_path, manifest, tag, heading):
+    others = "".join(f"## 1.3.0{end}\nno\n" for end in ("-rc2", " beta 1", "_dev2", "-nightly"))
+    (tmp_path / "CHANGELOG.md").write_text(f"{others}## {heading}\nwanted\n## 1.3.0\nno\n")
+    assert render_notes(manifest.model_copy(update={"tag": tag}), tmp_path).startswith("wanted\n")
+
+
+def test_code_spans_survive_the_grouping_and_the_table(tmp_path, manifest):
+    subjects = ["use `vector<int>` for `list<int>`", "fix(`Foo`): a `@b|c`"]
+    targets = {"x64": manifest.targets["x64"].model_copy(update={"label": "`a|b`"})}
+    notes = notes_of(checkout(tmp_path, *subjects), manifest, targets=targets)
+    assert all(f"- {subject}\n" in notes for subject in subjects)
+    assert "| `a\\|b` | run natively |" in notes
+
+
 def test_a_template_can_replace_one_block(tmp_path, manifest):
     (tmp_path / "mine.j2").write_text(
         '{% extends "notes.md.j2" %}{% block install %}Get {{ manifest.tag|text }}\n{% endblock %}'
