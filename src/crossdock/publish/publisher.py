@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from crossdock.plan import Plan
-from crossdock.publish import preflight
+from crossdock.publish import libraries, preflight
 from crossdock.publish.destination import Destination
 from crossdock.support.errors import InputError
 lazy from crossdock.publish.github import GitHub
@@ -36,6 +36,7 @@ class Publisher:
         # request. So the index goes public first, once the draft is known to be whole.
         self._destinations: list[Destination] = []
         if request.index is not None:
+            libraries.require("twine")
             self._destinations.append(
                 Index(
                     request.index,
@@ -46,6 +47,7 @@ class Publisher:
                 )
             )
         if request.github:
+            libraries.require("github3")
             self._destinations.append(GitHub(plan.root, request.dry_run))
 
     def publish(self) -> list[str]:
