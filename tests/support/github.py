@@ -81,7 +81,7 @@ class GitHub:
     def __init__(self, bare):
         self.bare = bare
         self.base = None  # the server's address, once it has one
-        self.releases = []  # newest first
+        self.releases = []  # the last made comes first
         self.latest = None
         self.token = TOKEN
         self.push = self.digests = True
@@ -150,6 +150,8 @@ class GitHub:
         self._unlisted = {number: self._unlisted[number] - 1 for number in hidden}
         sees_drafts = request.headers["Authorization"]
         shown = [r for r in self.releases if r.id not in hidden and (sees_drafts or not r.draft)]
+        # No order is promised. This one has been seen: it puts b99 before b100.
+        shown.sort(key=lambda release: release.tag_name, reverse=True)
         return self._page(request, shown, self._release_json)
 
     def create(self, request):

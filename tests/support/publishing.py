@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 import base64
+import html
 import http.client
 import shutil
 from dataclasses import dataclass
@@ -100,6 +101,31 @@ class Index:
         connection.request(request.method, path, request.body, headers)
         with connection.getresponse() as response:
             return Reply(response.status, response.read(), {"Content-Type": "text/html"})
+
+
+def _pypis_refusal(status, reason):
+    title, said = f"{status} {http.HTTPStatus(status).phrase}", html.escape(reason)
+    stock = {
+        400: "The server could not comply with the request since it is either malformed or "
+        "otherwise incorrect.",
+        403: "Access was denied to this resource.",
+        409: "There was a conflict when trying to complete your request.",
+    }[status]
+    page = (
+        f"<html>\n <head>\n  <title>{title}</title><style>p {{}}</style>\n </head>\n <body>\n"
+        f"  <h1>{title}</h1>\n  {stock}<br/><br/>\n{said}\n\n </body>\n</html>"
+    )
+    return Reply(status, page.encode(), {"Content-Type": "text/html; charset=UTF-8"})
+
+
+# How indexes say no. The status line holds only the stock phrase, as it does behind a proxy.
+REFUSALS = {
+    "pypi": _pypis_refusal,
+    "artifactory": lambda code, why: Reply(code, {"errors": [{"status": code, "message": why}]}),
+    "problem": lambda code, why: Reply(code, {"status": code, "detail": why}),
+    "fields": lambda code, why: Reply(code, {"content": [why]}),
+    "bare": lambda code, why: Reply(code, why.encode()),
+}
 
 
 def runner(capsys):

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from crossdock.publish import latest
+from crossdock.publish import draft, latest
 from crossdock.publish.destination import Delivery, Release
+from crossdock.publish.draft import Draft
 from crossdock.publish.github_api import (
     GitHubApi,
     RemoteRelease,
@@ -19,7 +20,7 @@ from crossdock.publish.network import RequestError
 from crossdock.support import activity
 from crossdock.support.errors import CrossdockError, InputError, listing
 
-_ONE_PAGE = 100
+_TEXT_STAYS = "the text that was written on GitHub, in place of NOTES.md"
 
 
 class GitHub:
@@ -41,6 +42,7 @@ class GitHub:
 class _Delivery:
     def __init__(self, api: GitHubApi, release: Release, parcel: Parcel) -> None:
         self._api, self._files, self._notes = api, RemoteFiles(api, parcel.files), parcel.notes
+        self._hashes = {name: file.sha256 for name, file in parcel.files.items()}
         self._tag, self._commit = release.manifest.tag, release.commit
         self._needs_default_branch = release.manifest.tag_kind == "build"
         self._tag_exists = False
@@ -60,20 +62,24 @@ class _Delivery:
         steps = [] if self._remote else ["create a draft"]
         steps += [f"delete the empty second draft {twin.id}" for twin in self._twins]
         steps += self._files.describe()
-        if not self._remote or self._remote.draft:
+        if self._remote and self._remote.draft and self._is_edited(self._remote):
+            steps.append(f"publish, keeping {_TEXT_STAYS}")
+        elif not self._remote or self._remote.draft:
             steps.append(f"publish, with {len(self._notes):,} characters of notes")
         heading = f"GitHub {self._api.name}, {self._tag}:"
         return [heading, *(f"  {step}" for step in steps or ["nothing to do"])]
 
     def stage(self) -> None:
-        if self._remote is None:
-            activity.step(f"creating the draft {self._tag} in {self._api.name}")
-            with _permissions_explained():
+        with _permissions_explained():
+            if self._remote is None:
+                activity.step(f"creating the draft {self._tag} in {self._api.name}")
                 self._remote = self._api.create_draft(
-                    self._fields(), landed=lambda: self._choose(self._namesakes(_ONE_PAGE))
+                    self._fields() | {"body": draft.body(self._notes, self._hashes)},
+                    landed=lambda: self._choose(self._namesakes()),
                 )
-        if self._remote.draft:
-            with _permissions_explained():
+            elif self._remote.draft:
+                self._remote = self._record_files(self._remote)
+            if self._remote.draft:
                 self._files.fill(self._remote)
 
     def publish(self) -> str:
@@ -87,16 +93,35 @@ class _Delivery:
             return f"{self._tag} {news}: {remote.html_url}"
         # The index may have taken long, and a list can be slow to show a new draft.
         self._check_tag()
-        others = [found for found in self._namesakes(_ONE_PAGE) if found.id != remote.id]
+        others = [found for found in self._namesakes() if found.id != remote.id]
         if self._choose([remote, *others]) is not remote:
             raise CrossdockError(f"another run is publishing {self._tag}; let it end, then retry")
         self._delete_twins()
         self._files.check_whole(remote)
         with _permissions_explained():
-            done = self._api.edit(remote, self._final_fields, lambda: self._api.if_public(remote))
+            done = self._api.edit(
+                "publish the draft",
+                remote,
+                lambda: self._final_fields(self._api.reread(remote)),
+                landed=lambda: self._api.if_public(remote),
+            )
         if done.draft or done.tag_name != self._tag:
             raise CrossdockError(f"GitHub did not publish {done.html_url} as {self._tag}")
-        return f"published {self._tag}: {done.html_url}"
+        kept = f"\nIt keeps {_TEXT_STAYS}." * self._is_edited(done)
+        return f"published {self._tag}: {done.html_url}{kept}"
+
+    def _is_edited(self, remote: RemoteRelease) -> bool:
+        return Draft.read(remote.body).has_a_persons_text(self._notes)
+
+    def _record_files(self, remote: RemoteRelease) -> RemoteRelease:
+        """Note this build's files in an earlier run's draft, so that a later run knows them."""
+        current = self._api.reread(remote)
+        marks = Draft.read(current.body).marks
+        body = draft.body(self._notes, self._hashes, marks)
+        if not current.draft or self._is_edited(current) or Draft.read(body).marks == marks:
+            return remote
+        fields = self._fields(current) | {"body": body}
+        return self._api.edit("update the draft", remote, lambda: fields, landed=lambda: None)
 
     def _check_commit(self) -> None:
         branch = self._api.default_branch
@@ -118,7 +143,7 @@ class _Delivery:
             )
         self._tag_exists = tagged is not None
 
-    def _namesakes(self, most: int = -1) -> list[RemoteRelease]:
+    def _namesakes(self) -> list[RemoteRelease]:
         """GitHub finds a draft only by listing, and lets several share a tag."""
 
         def keep(found: RemoteRelease) -> RemoteRelease | None:
@@ -128,7 +153,7 @@ class _Delivery:
             untagged = found.draft and found.tag_name.startswith("untagged-")
             return found if self._tag == (found.name if untagged else found.tag_name) else None
 
-        return list({found.id: found for found in self._api.releases(keep, most) if found}.values())
+        return list({found.id: found for found in self._api.releases(keep) if found}.values())
 
     def _choose(self, namesakes: list[RemoteRelease]) -> RemoteRelease | None:
         """The one to work on. A create whose answer was lost can have left an empty twin."""
@@ -136,9 +161,10 @@ class _Delivery:
             return None
 
         def is_blank(found: RemoteRelease) -> bool:
-            ours = found.id == getattr(self._remote, "id", None)
-            same_notes = (found.body or "").split() == self._notes.split()
-            return found.draft and not found.assets and same_notes and not ours
+            if found.assets or found.id == getattr(self._remote, "id", None):
+                return False
+            is_ours = found.body and found.name == self._tag and not self._is_edited(found)
+            return found.draft and bool(is_ours)
 
         chosen, *rest = sorted(namesakes, key=lambda found: (found.draft, is_blank(found)))
         self._twins = list(filter(is_blank, rest))
@@ -151,19 +177,25 @@ class _Delivery:
         for twin in self._twins:
             self._api.delete(twin)
 
-    def _fields(self) -> dict[str, Any]:
+    def _fields(self, current: RemoteRelease | None = None) -> dict[str, Any]:
+        """A title, or a tick for pre-release, that a person gave to `current` stays."""
         fields = {
             "tag_name": self._tag,
-            "name": self._tag,
-            "body": self._notes,
-            "prerelease": latest.is_prerelease(self._tag),
+            "name": (current and current.name) or self._tag,
+            "prerelease": bool(current and current.prerelease) or latest.is_prerelease(self._tag),
         }
         # Naming a commit that changes a workflow takes a permission that CI's token never has.
         return fields if self._tag_exists else fields | {"target_commitish": self._commit}
 
-    def _final_fields(self) -> dict[str, Any]:
-        newest = latest.is_newest(self._api, self._tag, self._commit, self._published_tags)
-        return self._fields() | {"draft": False, "make_latest": "true" if newest else "false"}
+    def _final_fields(self, current: RemoteRelease) -> dict[str, Any]:
+        newest = not current.prerelease and latest.is_newest(
+            self._api, self._tag, self._commit, self._published_tags
+        )
+        return self._fields(current) | {
+            "body": Draft.read(current.body).text if self._is_edited(current) else self._notes,
+            "draft": False,
+            "make_latest": "true" if newest else "false",
+        }
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import github3
@@ -18,8 +18,6 @@ from pydantic import BaseModel, ValidationError
 from crossdock.publish import network
 from crossdock.source.hosting import Hosting
 from crossdock.support.errors import CrossdockError, InputError
-
-T = TypeVar("T")
 
 # Later versions drop keys that github3.py requires.
 _API_VERSION = "2022-11-28"
@@ -113,13 +111,16 @@ class GitHubApi:
         found = self._get("compare commits", f"compare/{quote(base)}...{quote(head)}?per_page=1")
         return str(found["status"]) if found else None
 
-    def releases(self, keep: Callable[[RemoteRelease], T], most: int = -1) -> list[T]:
-        """What `keep` takes from each release, drafts too. There may be thousands."""
+    def releases[T](self, keep: Callable[[RemoteRelease], T]) -> list[T]:
+        """What `keep` takes from each release, drafts too, in no order. There may be thousands."""
         url = f"{self._repository.url}/releases"
-        return self._list("list the releases", url, lambda x: keep(RemoteRelease(**x)), most)
+        return self._list("list the releases", url, lambda x: keep(RemoteRelease(**x)))
+
+    def reread(self, release: RemoteRelease) -> RemoteRelease:
+        return RemoteRelease(**self._current(release))
 
     def if_public(self, release: RemoteRelease) -> RemoteRelease | None:
-        found = RemoteRelease(**self._current(release))
+        found = self.reread(release)
         return None if found.draft else found
 
     def latest_tag(self) -> str | None:
@@ -152,6 +153,7 @@ class GitHubApi:
 
     def edit(
         self,
+        what: str,
         release: RemoteRelease,
         fields: Callable[[], dict[str, Any]],
         landed: Callable[[], RemoteRelease | None],
@@ -160,7 +162,7 @@ class GitHubApi:
         def patch() -> RemoteRelease:
             return RemoteRelease(**_checked(self._session.patch(release.url, json=fields())).json())
 
-        return self._write("publish the draft", patch, landed)
+        return self._write(what, patch, landed)
 
     def uploader(
         self, release: RemoteRelease
@@ -196,22 +198,20 @@ class GitHubApi:
 
         return self._call(what, fetch)
 
-    def _list(self, what: str, url: str, read: Callable[[Any], T], most: int = -1) -> list[T]:
-        return self._call(
-            what, lambda: [*map(read, GitHubIterator(most, url, dict, self._session))]
-        )
+    def _list[T](self, what: str, url: str, read: Callable[[Any], T]) -> list[T]:
+        return self._call(what, lambda: [*map(read, GitHubIterator(-1, url, dict, self._session))])
 
-    def _download(self, asset: RemoteAsset, read: Callable[[requests.Response], T]) -> T:
+    def _download[T](self, asset: RemoteAsset, read: Callable[[requests.Response], T]) -> T:
         headers = {"Accept": "application/octet-stream"}
         return self._call(
             f"download {asset.name}",
             lambda: read(self._session.get(asset.url, headers=headers, stream=True)),
         )
 
-    def _write(self, what: str, write: Callable[[], T], landed: Callable[[], T | None]) -> T:
+    def _write[T](self, what: str, write: Callable[[], T], landed: Callable[[], T | None]) -> T:
         return self._patiently.write(what, lambda: _as_requests(what, write), landed)
 
-    def _call(self, what: str, attempt: Callable[[], T]) -> T:
+    def _call[T](self, what: str, attempt: Callable[[], T]) -> T:
         return self._patiently(what, lambda: _as_requests(what, attempt))
 
 

@@ -1,8 +1,12 @@
-"""Bringing the files of a GitHub release in line with the manifest. A public file never goes."""
+"""Bringing the files of a GitHub release in line with the manifest.
+
+A public file never goes, and neither does one that crossdock did not upload.
+"""
 
 from collections.abc import Mapping
 from functools import partial
 
+from crossdock.publish.draft import Draft
 from crossdock.publish.github_api import GitHubApi, RemoteAsset, RemoteRelease
 from crossdock.publish.github_rules import File
 from crossdock.support import activity
@@ -39,6 +43,9 @@ class RemoteFiles:
             sent = upload(self._files[name].path, partial(self._if_uploaded, remote, name))
             if sent.name != name:
                 raise CrossdockError(f"GitHub renamed {name} to {sent.name}; give it another name")
+            if not self._is_equal(sent):
+                # Only now is it known to be ours.
+                self._remove(remote, sent)
         self.check_whole(remote)
         return True
 
@@ -50,19 +57,24 @@ class RemoteFiles:
 
     def _differences(self, remote: RemoteRelease) -> tuple[list[RemoteAsset], list[str]]:
         """What must go, and what must be sent."""
-        unwanted, equal = [], set()
+        unwanted, equal, in_the_way = [], set(), []
         for asset in self._api.assets(remote):
             if self._is_equal(asset):
                 equal.add(asset.name)
-            elif remote.draft or asset.name in self._files:
+            elif self._is_left_over(remote, asset):
                 unwanted.append(asset)
-        if not remote.draft and (public := [a.name for a in unwanted if not a.is_stub]):
-            heading = (
-                f"{remote.tag_name} is already published with different bytes under these names. "
-                "A published file is never replaced; release a new commit"
-            )
-            raise CrossdockError(listing(heading, public))
+            elif asset.name in self._files:
+                in_the_way.append(asset.name)
+        if in_the_way:
+            raise _clash(remote, in_the_way)
         return unwanted, [name for name in self._files if name not in equal]
+
+    def _is_left_over(self, remote: RemoteRelease, asset: RemoteAsset) -> bool:
+        # Under another name, a stub may be a person's upload that is still running.
+        if asset.is_stub:
+            return asset.name in self._files
+        record = Draft.read(remote.body if remote.draft else None)
+        return bool(record.marks) and record.sent(asset.name, self._api.sha256(asset))
 
     def _is_equal(self, asset: RemoteAsset) -> bool:
         file = self._files.get(asset.name)
@@ -81,5 +93,18 @@ class RemoteFiles:
         asset = next((asset for asset in self._api.assets(remote) if asset.name == name), None)
         if asset is None or self._is_equal(asset):
             return asset
+        if not self._is_left_over(remote, asset):
+            raise _clash(remote, [asset.name])
         self._remove(remote, asset)
         return None
+
+
+def _clash(remote: RemoteRelease, names: list[str]) -> CrossdockError:
+    heading = (
+        f"the draft {remote.html_url} has files that crossdock did not upload under these names. "
+        "Rename or delete them there, and run the same command again"
+        if remote.draft
+        else f"{remote.tag_name} is already published with different bytes under these names. "
+        "A published file is never replaced; release a new commit"
+    )
+    return CrossdockError(listing(heading, names))

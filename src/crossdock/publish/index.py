@@ -17,13 +17,20 @@ from crossdock.publish.network import RequestError
 from crossdock.support import activity
 from crossdock.support.errors import CrossdockError, InputError, listing
 
+_LOG_IN = "check TWINE_USERNAME and TWINE_PASSWORD"
+_WRONG_ADDRESS = "--index takes the address for uploads, not the one for pip"
+_DUPLICATE = (
+    "if it has that file, name its pages with --simple-url, so that hashes can be compared",
+    r"already (exist|been|ha|contain)|duplicate|updating asset|redeploy",
+)
+# By status: what to do, and what the index's own reason must be about for that to apply.
 _ADVICE = {
-    400: "if it has that file already, name its pages with --simple-url",
-    401: "check TWINE_USERNAME and TWINE_PASSWORD",
-    403: "check TWINE_USERNAME and TWINE_PASSWORD",
-    404: "--index takes the address for uploads, not the one for pip",
-    405: "--index takes the address for uploads, not the one for pip",
-    409: "name its pages with --simple-url, so that hashes can be compared",
+    400: _DUPLICATE,
+    401: (_LOG_IN, ""),
+    403: (_LOG_IN, r"authenticat|credential|password|invalid.*token"),
+    404: (_WRONG_ADDRESS, r"not (be )?found"),
+    405: (_WRONG_ADDRESS, ""),
+    409: _DUPLICATE,
 }
 
 
@@ -79,7 +86,7 @@ class _Delivery:
                 if error.may_pass or error.status not in _ADVICE:
                     raise
                 if not self._has(asset):
-                    raise CrossdockError(f"{error}; {_ADVICE[error.status]}") from None
+                    raise CrossdockError(error.advised(*_ADVICE[error.status])) from None
         return f"{url} {'now has' if self._uploads else 'already had'} every package"
 
     def _has(self, asset: Asset) -> bool:

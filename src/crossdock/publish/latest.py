@@ -1,4 +1,4 @@
-"""Whether a release is a pre-release, and whether it becomes GitHub's "latest"."""
+"""Which release is the newest. GitHub lists them in no promised order, so the tags decide."""
 
 from collections.abc import Iterable
 
@@ -14,15 +14,27 @@ def is_prerelease(tag: str) -> bool:
     return not BUILD_TAG.fullmatch(tag)
 
 
+def rank(tag: str) -> tuple[int, Version]:
+    """Sorts other tags first, then builds, then versions, each by number."""
+    for kind, form in enumerate((BUILD_TAG, VERSION_TAG), 1):
+        if form.fullmatch(tag):
+            return kind, Version(tag[1:])
+    return 0, Version("0")
+
+
 def is_newest(api: GitHubApi, tag: str, commit: str, published: Iterable[str]) -> bool:
     """Tags of one kind compare by number. Across kinds, the history decides."""
     if is_prerelease(tag):
         return False
-    latest = api.latest_tag()
-    form = BUILD_TAG if BUILD_TAG.fullmatch(tag) else VERSION_TAG
-    rivals = filter(form.fullmatch, [*published, latest or ""])
-    if any(Version(rival[1:]) > Version(tag[1:]) for rival in rivals):
+    latest, (kind, number) = api.latest_tag(), rank(tag)
+    if any(k == kind and n > number for k, n in map(rank, [*published, latest or ""])):
         return False
-    if latest is None or form.fullmatch(latest):
-        return True
-    return api.compare(latest, commit) in ("ahead", "identical")
+    return latest is None or rank(latest)[0] == kind or supersedes(api, tag, commit, latest)
+
+
+def supersedes(api: GitHubApi, tag: str, commit: str, other: str) -> bool:
+    """Between tags of two kinds, the later commit wins. On one commit, the version does."""
+    position = api.compare(other, commit)
+    if position == "diverged":
+        return api.latest_tag() == tag
+    return position == "ahead" or (position == "identical" and rank(tag) > rank(other))

@@ -1,26 +1,29 @@
 """Requests that fail: which are tried again and when, and how the rest are put to the user."""
 
 import hashlib
+import re
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from http.client import responses
 from itertools import count
-from typing import TypeVar
 
 import requests
 import tenacity
 
+from crossdock.publish import reasons
 from crossdock.support import activity
 from crossdock.support.errors import CrossdockError
-
-T = TypeVar("T")
 
 CONNECT_TIMEOUT = 30
 READ_TIMEOUT = 300  # a server stores a large upload before it answers
 _TRIES = 5
 _THROTTLED_TRIES = 7  # backing off from a minute, these outlast an hourly limit
 _LONGEST_WAIT = 3700
+_LONGEST_CAUSE = 600
+# An error page may quote the request, with credentials in a form that we never saw.
+_CREDENTIALS = re.compile(r"(?<=Basic )[\w+/]{16,}=*|pypi-[\w-]{32,}")
 
 
 class RequestError(CrossdockError):
@@ -29,6 +32,12 @@ class RequestError(CrossdockError):
         self.may_pass = _may_pass(cause)
         advice = "; run the same command later, and it carries on from here"
         super().__init__(message + advice * self.may_pass)
+        self._reason = "" if cause.response is None else reasons.reason(cause.response)
+
+    def advised(self, advice: str, about: str) -> str:
+        """With `advice`, unless the server gave a reason that does not match `about`."""
+        applies = not self._reason or re.search(about, self._reason, re.IGNORECASE)
+        return f"{self}\nhint: {advice}" if applies else str(self)
 
 
 class Unsettled(requests.RequestException):
@@ -39,9 +48,10 @@ class Patience:
     """Runs the requests to one server. No message of its making holds one of `secrets`."""
 
     def __init__(self, secrets: Iterable[str | None]) -> None:
-        self._secrets = [secret for secret in secrets if secret]
+        # A server's reason has its spaces folded by the time that it is searched.
+        self._secrets = [" ".join(secret.split()) for secret in secrets if secret]
 
-    def __call__(self, what: str, attempt: Callable[[], T]) -> T:
+    def __call__[T](self, what: str, attempt: Callable[[], T]) -> T:
         """The result of `attempt`, which must be safe to repeat. `what` follows "cannot"."""
 
         def announce(state: tenacity.RetryCallState) -> None:
@@ -61,7 +71,7 @@ class Patience:
         except requests.RequestException as error:
             raise RequestError(f"cannot {what}: {self._cause(error)}", error) from None
 
-    def write(self, what: str, write: Callable[[], T], landed: Callable[[], T | None]) -> T:
+    def write[T](self, what: str, write: Callable[[], T], landed: Callable[[], T | None]) -> T:
         """A write that fails may still have landed, so look before each further try."""
         tries = count()
         return self(what, lambda: (next(tries) and landed()) or write())
@@ -70,7 +80,7 @@ class Patience:
         for secret in self._secrets:
             # A dummy password such as "x" would blot out half the message.
             text = text.replace(secret, "***") if len(secret) > 3 else text
-        return activity.redact(text)
+        return activity.redact(_CREDENTIALS.sub("***", text))
 
     def _cause(self, error: requests.RequestException) -> str:
         if error.response is None:
@@ -79,8 +89,10 @@ class Patience:
                 innermost = deeper
             text = str(innermost)
         else:
-            text = f"{error.response.status_code} {_explanation(error.response)}"
-        return " ".join(self.hide(text).split())[:400]
+            status, reason = error.response.status_code, reasons.reason(error.response)
+            text = f"{status} {reason or responses.get(status, '')}"
+        line = self.hide(" ".join(text.split()))[:_LONGEST_CAUSE]
+        return "".join(filter(str.isprintable, line))
 
 
 def wait(seconds: float) -> None:
@@ -95,15 +107,6 @@ def sha256_of(response: requests.Response) -> str:
         for chunk in response.iter_content(1 << 20):
             digest.update(chunk)
     return digest.hexdigest()
-
-
-def _explanation(response: requests.Response) -> str:
-    with suppress(ValueError, KeyError, TypeError, AttributeError):
-        body = response.json()
-        details = (e.get("message") or f"{e['field']} {e['code']}" for e in body.get("errors", ()))
-        return ": ".join([body["message"], *details])
-    is_plain = response.headers.get("content-type", "").startswith("text/plain")
-    return f"{response.reason} {response.text if is_plain else ''}"
 
 
 def _error_of(state: tenacity.RetryCallState) -> requests.RequestException:

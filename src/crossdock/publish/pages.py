@@ -1,6 +1,7 @@
 """A static index of the wheels and sdists in every published GitHub release."""
 
 from contextlib import suppress
+from itertools import groupby, islice
 from pathlib import Path
 
 from packaging.utils import (
@@ -14,6 +15,7 @@ from pydantic import ValidationError
 from crossdock.hardware.architectures import BASELINES
 from crossdock.hardware.cpus import build_tag
 from crossdock.manifest import MANIFEST, Asset, AssetKind, Manifest
+from crossdock.publish import latest
 from crossdock.publish.github_api import (
     GitHubApi,
     RemoteAsset,
@@ -23,7 +25,7 @@ from crossdock.publish.github_api import (
 )
 from crossdock.render.index import write_index
 from crossdock.render.page import write_page
-from crossdock.source.identity import BRANCH_TAG, VERSION_TAG
+from crossdock.source.identity import BRANCH_TAG
 
 # Each costs a request, of the thousand an hour that a workflow may make.
 _MOST_MANIFESTS = 100
@@ -33,9 +35,9 @@ def write_pages(root: Path, site: Path) -> int:
     """Write `site/simple/` and the download page. Returns how many files the index lists."""
     api = GitHubApi(find_hosting(root), find_token())
     releases = [release for release in api.releases(_if_listed) if release]
-    _write_download_page(api, releases, site)
     # Where builds repeat a version's file name, the version's own release has the say.
-    releases.sort(key=lambda release: not VERSION_TAG.fullmatch(release.tag_name))
+    releases.sort(key=lambda release: (latest.rank(release.tag_name), release.id), reverse=True)
+    _write_download_page(api, releases, site)
     located = []
     for number, release in enumerate(releases):
         recorded = _recorded(api, release) if number < _MOST_MANIFESTS else {}
@@ -59,12 +61,24 @@ def _if_listed(release: RemoteRelease) -> RemoteRelease | None:
     return None if release.draft or is_branch_build else release.model_copy(update={"body": None})
 
 
-def _write_download_page(api: GitHubApi, newest_first: list[RemoteRelease], site: Path) -> None:
-    for release in sorted(newest_first[:_MOST_MANIFESTS], key=lambda release: release.prerelease):
-        if manifest := _manifest(api, release):
-            folder = release.assets[0].browser_download_url.rpartition("/")[0]
-            write_page(site, manifest, f"{folder}/")
-            return
+def _write_download_page(api: GitHubApi, ranked: list[RemoteRelease], site: Path) -> None:
+    finals = [release for release in ranked if not release.prerelease]
+    if found := _newest(api, finals) or _newest(api, ranked):
+        release, manifest = found
+        folder = release.assets[0].browser_download_url.rpartition("/")[0]
+        write_page(site, manifest, f"{folder}/")
+
+
+def _newest(api: GitHubApi, ranked: list[RemoteRelease]) -> tuple[RemoteRelease, Manifest] | None:
+    """Of those that crossdock made: the highest version, unless a build supersedes it."""
+    best = None
+    for _, kind in groupby(ranked, key=lambda release: latest.rank(release.tag_name)[0]):
+        made = ((r, m) for r in islice(kind, _MOST_MANIFESTS) if (m := _manifest(api, r)))
+        if found := next(made, None):
+            tag = found[0].tag_name
+            if not best or latest.supersedes(api, tag, tag, best[0].tag_name):
+                best = found
+    return best
 
 
 def _recorded(api: GitHubApi, release: RemoteRelease) -> dict[str, Asset]:

@@ -26,9 +26,9 @@ class SimplePages:
         except network.RequestError as error:
             if error.may_pass or error.status is None:
                 raise
-            raise InputError(
-                f"{error}; check the credentials, or name the index's pages with --simple-url"
-            ) from None
+            advice = "check the credentials, or name the index's pages with --simple-url"
+            about = "" if error.status == 401 else "authenticat|credential|password|permission"
+            raise InputError(error.advised(advice, about)) from None
 
     def sha256(self, url: str) -> str:
         plain, fragment = urldefrag(url)

@@ -34,7 +34,7 @@ def test_every_exchange_fits_the_description(description, demo, github, crossdoc
     github.releases.clear()
     github.git("tag", "--force", "--message", "Release", "b2", "main")
     github.add("b1")
-    github.add("b2", draft=True, body=notes)
+    github.add("b2", draft=True, name="b2", body=notes)
     draft = github.add("b2", draft=True)
     draft.put("stray", b"stray")
     draft.assets["SHA256SUMS"] = StoredAsset("SHA256SUMS", state="starter")

@@ -1,5 +1,6 @@
 """A fault at every request of a publish, in turn."""
 
+import hashlib
 import multiprocessing
 import time
 from contextlib import suppress
@@ -9,6 +10,7 @@ from tests.support.github_shapes import error
 from tests.support.loopback import Reply
 from tests.support.publishing import shipped
 
+from crossdock.publish import draft
 from crossdock.publish.publisher import Publisher, Request
 from crossdock.support.errors import CrossdockError
 
@@ -31,7 +33,9 @@ class Sweep:
         self.index.clear()
         self.server.log.clear()
         if self.resumes:
-            self.github.add("b2", draft=True).put("manifest.json", b"an earlier build's")
+            earlier = b"an earlier build's"
+            body = draft.body("Old notes", {"manifest.json": hashlib.sha256(earlier).hexdigest()})
+            self.github.add("b2", draft=True, body=body).put("manifest.json", earlier)
 
     def arm(self, fault, position):
         def inject(number, request, answer):

@@ -11,6 +11,7 @@ from tests.support.github import StoredAsset
 from tests.support.loopback import Reply
 from tests.support.projects import shell
 from tests.support.publishing import shipped
+from tests.support.releases import archive, manifest
 
 PUBLISH = ("publish", "--github")
 WHEEL = "demo-0.1.2-py3-none-any.whl"
@@ -35,19 +36,97 @@ def test_a_release_is_published_once(demo, github, server, crossdock, digests):
     assert not server.writes
 
 
+def interrupted(github, server, crossdock):
+    """The draft of a publish that broke off at its last file."""
+    server.fault = lambda _, request, answer: (
+        Reply(400) if request.query.get("name") == "manifest.json" else answer(request)
+    )
+    crossdock(*PUBLISH, expect=1)
+    server.fault = None
+    server.log.clear()
+    return github.releases[0]
+
+
 def test_a_draft_is_found_on_a_later_page_and_mended(demo, github, server, crossdock):
-    folder = demo.build()
-    draft = github.add("untagged-1a2b", name="b2", draft=True, target_commitish="b1")
+    demo.build(more=lambda made: [archive(made, "old.tar.gz"), archive(made, "same.tar.gz")])
+    draft = interrupted(github, server, crossdock)
+    draft.tag_name, draft.target_commitish = "untagged-1a2b", "b1"
+    draft.assets["manifest.json"] = StoredAsset("manifest.json", state="starter")
     for number in range(150):
-        github.add(f"nightly-{number}", prerelease=True)
-    draft.put(WHEEL, (folder / WHEEL).read_bytes())
-    draft.put("demo-b2-bin.tar.gz", b"PROGRAM")
-    draft.put("stray.zip", b"stray")
-    draft.assets["SHA256SUMS"] = StoredAsset("SHA256SUMS", state="starter")
+        github.add(f"weekly-{number}", prerelease=True)
+    folder = demo.build(wheel={"code": "# new"}, more=lambda made: [archive(made, "same.tar.gz")])
     crossdock(*PUBLISH)
     assert (draft.draft, draft.tag_name, draft.hashes()) == (False, "b2", shipped(folder))
-    assert set(uploads(server)) == shipped(folder).keys() - {WHEEL}
+    assert draft.body == (folder / "NOTES.md").read_text()
+    assert "same.tar.gz" not in uploads(server)
     assert github.git("rev-parse", "b2") == demo.git("rev-parse", "HEAD")
+
+
+def test_a_draft_outlasts_two_rebuilds_and_a_save_in_the_browser(demo, github, server, crossdock):
+    for number in range(2):
+        demo.build(wheel={"code": f"# {number}"})
+        draft = interrupted(github, server, crossdock)
+    draft.body = draft.body.replace("\n", "\r\n")
+    folder = demo.build()
+    (folder / "NOTES.md").write_text("Shorter.\n")
+    crossdock(*PUBLISH)
+    assert (draft.hashes(), draft.body) == (shipped(folder), "Shorter.\n")
+
+
+def test_a_persons_draft_keeps_its_title_text_and_files(demo, github, crossdock):
+    folder = demo.build()
+    draft = github.add("b2", draft=True, prerelease=True, name="The big one", body="By hand")
+    draft.put("manual.pdf", b"theirs")
+    draft.assets["video.mp4"] = StoredAsset("video.mp4", state="starter")
+    before = draft.hashes()
+    assert "text that was written on GitHub" in crossdock(*PUBLISH, "--dry-run")
+    assert "text that was written on GitHub" in crossdock(*PUBLISH)
+    assert (draft.draft, draft.name, draft.body) == (False, "The big one", "By hand")
+    assert (draft.prerelease, github.latest) == (True, None)
+    assert draft.hashes() == before | shipped(folder)
+
+
+@pytest.mark.parametrize("is_ours", [False, True])
+def test_a_persons_file_under_one_of_our_names_stops_it(demo, github, server, crossdock, is_ours):
+    demo.build()
+    draft = interrupted(github, server, crossdock) if is_ours else github.add("b2", draft=True)
+    draft.put(WHEEL, b"signed by hand")
+    printed = crossdock(*PUBLISH, "--index", server.url, expect=1)
+    assert WHEEL in printed.partition("did not upload")[2]
+    assert not server.writes
+
+
+@pytest.mark.parametrize("when", ["between runs", "during the uploads"])
+def test_what_a_person_adds_to_our_draft_stays(demo, github, server, crossdock, when):
+    demo.build(wheel={"code": "# old"})
+    draft = interrupted(github, server, crossdock)
+    folder = demo.build()
+
+    def edit():
+        draft.name, draft.body = "Mine", f"Before.\n{draft.body}\nAfter."
+        draft.put("manual.pdf", b"theirs")
+
+    def edit_meanwhile(number, request, answer):
+        if request.query.get("name") == WHEEL:
+            edit()
+        return answer(request)
+
+    if when == "between runs":
+        edit()
+    else:
+        server.fault = edit_meanwhile
+    crossdock(*PUBLISH)
+    assert (draft.draft, draft.name) == (False, "Mine")
+    assert re.fullmatch(r"Before\.\n<details open>.*After\.", draft.body, re.DOTALL)
+    assert "<!--" not in draft.body
+    assert draft.assets.pop("manual.pdf").content == b"theirs"
+    assert draft.hashes() == shipped(folder)
+
+
+def test_notes_that_fill_the_limit_leave_room_for_the_record(demo, github, crossdock):
+    (demo.build() / "NOTES.md").write_text("x" * 125_000)
+    crossdock(*PUBLISH)
+    assert github.releases[0].body == "x" * 125_000
 
 
 def test_a_published_file_is_never_changed(demo, server, crossdock):
@@ -83,6 +162,7 @@ def test_two_peoples_drafts_are_refused(demo, github, server, crossdock):
 
 def test_a_lost_answer_and_a_slow_list_leave_one_release(demo, github, server, crossdock):
     folder, github.list_lag = demo.build(), 1
+    others = [github.add(f"weekly-{number}", prerelease=True) for number in range(100)]
 
     def lose_the_first_create(number, request, answer):
         reply = answer(request)
@@ -91,7 +171,8 @@ def test_a_lost_answer_and_a_slow_list_leave_one_release(demo, github, server, c
     server.fault = lose_the_first_create
     crossdock(*PUBLISH)
     assert [request.path.endswith("/releases") for request in server.writes].count(True) == 2
-    assert [(r.draft, r.hashes()) for r in github.releases] == [(False, shipped(folder))]
+    ours = [release for release in github.releases if release not in others]
+    assert [(r.draft, r.hashes()) for r in ours] == [(False, shipped(folder))]
 
 
 def test_a_damaged_upload_stays_a_draft_and_spares_the_index(
@@ -149,11 +230,13 @@ def test_a_dry_run_lists_and_sends_nothing(demo, server, crossdock, monkeypatch)
         ("v1.0", ["b1"], True),
         ("v1.0", ["b3"], False),
         ("b2", ["v3"], False),
+        ("b2", ["v2"], False),
     ],
 )
 def test_an_older_build_never_becomes_latest(demo, github, crossdock, tag, others, is_latest):
     demo.commit("Later")
     demo.push("main", "main:refs/tags/b3", "main:refs/tags/v3", "main~2:refs/tags/b1")
+    demo.push("main~1:refs/tags/v2")
     demo.git("checkout", "--quiet", "HEAD~1")
     for other in others:
         github.add(other)
@@ -161,6 +244,32 @@ def test_an_older_build_never_becomes_latest(demo, github, crossdock, tag, other
     crossdock(*PUBLISH, "--tag", tag)
     assert github.latest.tag_name == (tag if is_latest else others[-1])
     assert github.releases[0].prerelease == ("rc" in tag)
+
+
+@pytest.mark.parametrize(
+    ("published", "shown"),
+    [
+        (["b100", "b99"], "b100"),
+        (["v1.10", "v1.9.1", "v2.0rc1"], "v1.10"),
+        (["v2.0rc10", "v2.0rc9"], "v2.0rc10"),
+        (["b3", "v1.0"], "b3"),
+        (["v2.0", "b1"], "v2.0"),
+        (["v2.0", "b3"], "v2.0"),
+    ],
+)
+def test_the_page_shows_the_newest_release(demo, github, crossdock, tmp_path, published, shown):
+    demo.commit("Later")
+    demo.push("main:refs/tags/b3", "main:refs/tags/v2.0")
+    demo.push("main~1:refs/tags/v1.0", "main~2:refs/tags/b1")
+    for tag in published:
+        release = github.add(tag, prerelease="rc" in tag)
+        release.put("manifest.json", manifest({}, tag=tag).to_json().encode())
+        release.put(WHEEL, tag.encode())
+    github.add("v9")
+    crossdock("pages", tmp_path)
+    assert f"<title>Download demo {shown}</title>" in (tmp_path / "index.html").read_text()
+    if published == ["b100", "b99"]:
+        assert f"/download/{shown}/" in (tmp_path / "simple/demo/index.html").read_text()
 
 
 def test_a_branch_build_is_a_prerelease_with_its_plus_kept(demo, github, crossdock):

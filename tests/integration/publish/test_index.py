@@ -12,11 +12,16 @@ import twine.repository
 import twine.utils
 from tests.support.loopback import Reply, Server
 from tests.support.projects import shell
-from tests.support.publishing import INDEX_PASSWORD, INDEX_USER, shipped
+from tests.support.publishing import INDEX_PASSWORD, INDEX_USER, REFUSALS, shipped
 
 from crossdock.publish.index_server import IndexServer
 
 WHEEL, SDIST = "demo-0.1.2-py3-none-any.whl", "demo-0.1.2.tar.gz"
+
+
+@pytest.fixture
+def built(demo):
+    demo.build()
 
 
 def sent(server):
@@ -51,6 +56,45 @@ def test_a_failure_at_the_index_leaves_github_invisible(demo, github, index, ser
     index.is_private, index.password = False, "another"
     assert "TWINE_PASSWORD" in crossdock("publish", "--index", server.url, "--github", expect=1)
     assert github.releases[0].draft
+
+
+@pytest.mark.parametrize(
+    ("status", "reason", "advice"),
+    [
+        (400, "'Topic :: <Nope>' is not a valid classifier.", None),
+        (403, "The user 'me' isn't allowed to upload to project 'demo'.", None),
+        (409, "The repository takes no snapshots.", None),
+        (400, "File already exists.", "--simple-url"),
+        (403, "Invalid or non-existent authentication information.", "TWINE_USERNAME"),
+        (403, "", "TWINE_USERNAME"),
+    ],
+)
+def test_an_indexs_reason_is_shown(built, server, crossdock, status, reason, advice):
+    for refuse in REFUSALS.values():
+        refusal = refuse(status, reason)
+        server.fault = lambda _, request, answer, no=refusal: no if request.body else Reply(404)
+        printed = crossdock("publish", "--index", server.url, expect=1)
+        assert not reason or printed.count(reason) == 1
+        assert re.findall("--simple-url|TWINE_USERNAME", printed) == [advice] * bool(advice)
+        assert not re.search("[{}]|</", printed)
+
+
+def test_a_reason_holds_no_secret_and_no_terminal_code(built, server, crossdock):
+    def echo(number, request, answer):
+        said = f"\x1b[2J{request.headers['Authorization']} is {INDEX_PASSWORD} {'long ' * 999}"
+        return REFUSALS["pypi"](400, said) if request.body else Reply(404)
+
+    server.fault = echo
+    printed = crossdock("publish", "--index", server.url, expect=1)
+    assert "Basic *** is *** long" in printed
+    assert "\x1b" not in printed
+    assert len(printed) < 1000
+
+
+def test_the_reason_for_refusing_a_page_is_shown(built, server, crossdock):
+    server.fault = lambda *_: REFUSALS["artifactory"](400, "The repository is offline.")
+    printed = crossdock("publish", "--index", server.url, expect=2)
+    assert printed.endswith("400 The repository is offline.\n")
 
 
 @pytest.mark.parametrize("hashes", ["sha256", "none"])
