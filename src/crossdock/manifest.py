@@ -7,6 +7,7 @@ from typing import Literal, Self
 from packaging.utils import canonicalize_name
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from crossdock.formats.requirements import requires_dist
 from crossdock.support import files
 from crossdock.support.errors import InputError
 
@@ -40,6 +41,7 @@ class Asset(Record):
     size: int
     verified: Verified | None = None  # None for source, which has nothing to run
     requires_python: str | None = None
+    requires_dist: tuple[str, ...] | None = None
     baseline: str | None = None  # the oldest CPU model, where that is newer than the platform's
     runtimes: tuple[str, ...] = ()  # libraries linked into it or bundled with it
     label: str | None = None  # set for a companion, which unpacks over its row's own archive
@@ -53,6 +55,7 @@ class Asset(Record):
             size=path.stat().st_size,
             verified=None if kind in ("sdist", "sbom") else "not-run",
             requires_python=requires_python,
+            requires_dist=(requires_dist(path) or None) if kind in ("wheel", "sdist") else None,
         )
 
     @property

@@ -1,10 +1,10 @@
 """A project with a finished release, and the places it is published to."""
 
-from collections import defaultdict
 import base64
 import html
 import http.client
 import shutil
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit

@@ -1,6 +1,5 @@
 """The download section of the notes, as data. Every text in it is ready for Markdown."""
 
-import shlex
 from collections import defaultdict
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -15,7 +14,6 @@ _VERIFICATIONS = {
     "not-run": "**not run**",
 }
 _STATES = {"disabled": "DISABLED", "failed": "FAILED", "skipped": "NOT BUILT"}
-_MOST_WHEELS_IN_A_COMMAND = 20
 
 
 @dataclass(frozen=True)
@@ -46,12 +44,6 @@ class Group:
     rows: list[Row]
 
 
-@dataclass(frozen=True)
-class PipCommand:
-    text: str
-    needs_download: bool
-
-
 def groups(manifest: Manifest, base_url: str) -> list[Group]:
     rows = defaultdict(list)
     for target in manifest.targets.values():
@@ -66,26 +58,6 @@ def groups(manifest: Manifest, base_url: str) -> list[Group]:
         for group in manifest.groups
         if group.reason or rows[group.name]
     ]
-
-
-def pip_commands(manifest: Manifest, base_url: str) -> list[PipCommand]:
-    """One for each package. It comes from this release, whoever owns its name on an index."""
-    wheels = defaultdict(list)
-    for asset in manifest.assets():
-        if asset.kind == "wheel":
-            requirement = "==".join(asset.name.split("-")[:2])
-            wheels[requirement, asset.baseline].append(base_url + quote(asset.name))
-    commands = []
-    for (requirement, baseline), urls in wheels.items():
-        linked = bool(base_url) and len(urls) <= _MOST_WHEELS_IN_A_COMMAND
-        install = f"pip install --only-binary :all: {shlex.quote(requirement)}"
-        # In a whole folder, pip would prefer the wheel for every CPU.
-        places = urls if linked or baseline else ["."]
-        sources = "".join(f"  --find-links {url} \\\n" for url in places)
-        only_for = f"# Only for {baseline} and later CPUs\n" if baseline else ""
-        text = f"{only_for}{install} --no-index --no-deps \\\n{sources}  && {install}"
-        commands.append(PipCommand(text, needs_download=not linked))
-    return commands
 
 
 def _row(target: TargetResult, base_url: str) -> Row:

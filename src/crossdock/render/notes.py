@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Template, TemplateSyntaxError
 
 from crossdock.manifest import Manifest
-from crossdock.render import changelog, downloads, markdown, templating
+from crossdock.render import changelog, downloads, install, markdown, templating
 from crossdock.render.commits import Commits
 from crossdock.source.history import History
 from crossdock.source.hosting import Hosting
@@ -31,7 +31,7 @@ def render_notes(manifest: Manifest, root: Path) -> str:
         previous_tag=history.previous_tag,
         changelog=section if len(section) <= _LONGEST_CHANGELOG else "See CHANGELOG.md.",
         groups=downloads.groups(manifest, base_url),
-        pip_commands=downloads.pip_commands(manifest, base_url),
+        pip_commands=install.pip_commands(manifest, base_url),
     )
     notes = render(commits=commits.within(LONGEST_NOTES))
     if len(notes) <= LONGEST_NOTES:

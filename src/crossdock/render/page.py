@@ -6,11 +6,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from crossdock.manifest import CHECKSUMS, Asset, Manifest, TargetResult, Verified
-from crossdock.render import templating
+from crossdock.render import install, templating
 from crossdock.support import activity, files
 
 PAGE = "index.html"
-_MARK = b'<meta name="generator" content="crossdock">'
+MARK = b'<meta name="generator" content="crossdock">'
 
 
 @dataclass(frozen=True)
@@ -30,29 +30,28 @@ class Row:
 def write_page(site: Path, manifest: Manifest, base_url: str) -> None:
     """`base_url` starts each file's address. It may be relative to `site`."""
     # Web projects build into dist/ too.
-    if (site / PAGE).exists() and not files.found_in(site / PAGE, [_MARK]):
+    if (site / PAGE).exists() and not files.found_in(site / PAGE, [MARK]):
         activity.step(f"crossdock did not write {site / PAGE}; move it to get a download page")
         return
     rows = defaultdict(list)
     for target in manifest.targets.values():
         assets = target.files if target.status == "built" else ()
-        listed = [_file(asset, target, base_url) for asset in assets]
+        listed = [_file(asset, target, manifest, base_url) for asset in assets]
         rows[target.group].append(Row(target, sorted(listed, key=_archives_first)))
     template = templating.environment(web=_if_web).get_template("page.html.j2")
     text = template.render(manifest=manifest, rows=rows, base_url=base_url, checksums=CHECKSUMS)
     files.write_atomically(site / PAGE, text)
 
 
-def _file(asset: Asset, target: TargetResult, base_url: str) -> File:
+def _file(asset: Asset, target: TargetResult, manifest: Manifest, base_url: str) -> File:
     url = base_url + quote(asset.name)
     runs: dict[Verified, list[str]] = {asset.verified: []} if asset.verified else {}
     for check in target.checks:
         ran = check.file == asset.name and check.passed and check.how != "not-run"
         if ran and check.cpu not in runs.setdefault(check.how, []):
             runs[check.how].append(check.cpu)
-    # By address, so that pip cannot take a stranger's package of the same name from an index.
-    source = _if_web(url) or f"./{asset.name}"
-    return File(asset, url, runs, f"pip install {source}" if asset.project else None)
+    pip = install.file_command(asset, manifest, _if_web(base_url)) if asset.project else None
+    return File(asset, url, runs, pip)
 
 
 def _archives_first(file: File) -> bool:

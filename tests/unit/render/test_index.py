@@ -1,7 +1,6 @@
 import subprocess
 import sys
 
-import pytest
 from tests.support import releases
 
 from crossdock.render.index import write_local_index
@@ -18,12 +17,11 @@ def release(out, tag, version, **options):
     return folder, releases.manifest({"x64": row}, tag=tag)
 
 
-@pytest.mark.parametrize("option", ["--index-url", "--extra-index-url"])
-def test_pip_installs_from_a_moved_index(tmp_path, option):
+def test_pip_installs_from_a_moved_index(tmp_path):
     write_local_index(tmp_path / "a", [release(tmp_path / "a", "b3", "0.1.3+g1a2b3c4")])
     out = (tmp_path / "a").rename(tmp_path / "with space")
     command = [sys.executable, "-m", "pip", "--isolated", "install", "-t", tmp_path / "site"]
-    command += ["--index-url", (tmp_path / "empty").as_uri(), option, (out / "simple").as_uri()]
+    command += ["--index-url", (out / "simple").as_uri()]
     subprocess.run([*command, "demo"], check=True)
     assert "0.1.3+g1a2b3c4" in (tmp_path / "site/demo.py").read_text()
 

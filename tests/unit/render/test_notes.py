@@ -94,9 +94,9 @@ Why.
 ### Install with pip
 
 ```sh
-pip install --only-binary :all: demo==0.1.3 --no-index --no-deps \\
+pip install --no-index --no-deps --force-reinstall --only-binary :all: demo==0.1.3 \\
   --find-links {DOWNLOADS}demo-0.1.3-py3-none-any.whl \\
-  && pip install --only-binary :all: demo==0.1.3
+  && pip install --prefer-binary demo===0.1.3
 ```
 
 ### Verification

@@ -35,8 +35,12 @@ function suggest(platforms) {
 
 function offerCopying(command) {
   const code = command.querySelector("code");
-  // Only now is the page's own address known, and with it the file's.
-  code.textContent = `pip install ${command.parentElement.querySelector(".name a").href}`;
+  // Only now is the page's own address known, and with it those of the files.
+  const beside = command.parentElement.querySelector(".name a").href;
+  code.textContent = code.textContent.replace(
+    / \.\/(\S+)/g,
+    (_, name) => ` ${new URL(encodeURIComponent(name), beside)}`,
+  );
   const button = document.createElement("button");
   button.textContent = "Copy";
   button.setAttribute("aria-live", "polite");
