@@ -7,6 +7,7 @@ ci:
 defaults:
   source: native
   version-file: VERSION
+  python: 3.15
   components: {wheel: wheel, archive: archive}
   smoke:
     archive: [bin/edgequant info, bin/edgequant selftest]
@@ -113,6 +114,7 @@ groups:
       - id: win-cpu-x64
         label: Windows x64 (CPU)
         platform: windows-x64
+        python: 3.14  # the newest that can be had for Wine
         native-runner: windows-2025
         smoke:
           cpus:

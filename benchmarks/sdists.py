@@ -8,6 +8,7 @@ from pathlib import Path
 from unearth import PackageFinder
 
 from crossdock import cli
+from crossdock.support import files
 from crossdock.support.cache import store
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -33,6 +34,7 @@ def unpack(example: str, folder: Path) -> Path:
     cached = store.provide(f"sdist-{requirement.replace('==', '-')}", requirement, download)
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(cached / "source", folder, symlinks=True)
+    files.set_writable(folder, True)
     shutil.copy(EXAMPLES / example / "matrix.yaml", folder)
     return folder
 

@@ -1,6 +1,6 @@
 """The record of a release. Notes, index, `verify` and `publish` read only this and its files."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Literal, Self
 
@@ -89,9 +89,19 @@ class Check(Record):
     how: Verified
     passed: bool
     python: str | None = None
+    # The file's programs and libraries, by whether this check really loaded or started them.
+    loaded: tuple[str, ...] | None = None
+    not_loaded: tuple[str, ...] | None = None
+    imported: tuple[str, ...] | None = None  # its packages and entry points
     facts: dict[str, str] | None = None  # what the file said about itself
     counts: dict[str, int] | None = None  # what a simulator counted
     error: str | None = None
+
+    def about(self, file: str, binaries: Collection[str]) -> Self:
+        """The same run, as it bears on a file that holds only these binaries."""
+        lists = {"loaded": self.loaded or (), "not_loaded": self.not_loaded or ()}
+        own = {key: tuple(filter(binaries.__contains__, names)) for key, names in lists.items()}
+        return self.model_copy(update={"file": file, **own})
 
 
 class TargetResult(Record):
@@ -115,6 +125,12 @@ class TargetResult(Record):
         if self.status == "failed":
             return self.reason or "no reason was recorded"
         return self.with_checks(self.checks).reason
+
+    def never_run(self) -> list[str]:
+        """The binaries that no check of their file loaded or started."""
+        loaded = {(check.file, name) for check in self.checks for name in check.loaded or ()}
+        known = ((check.file, name) for check in self.checks for name in check.not_loaded or ())
+        return sorted({name for file, name in known if (file, name) not in loaded})
 
     def is_intact_in(self, folder: Path) -> bool:
         return not any(asset.mismatch_in(folder) for asset in self.files)
@@ -167,11 +183,21 @@ class TargetResult(Record):
 def _verification(asset: Asset, checks: tuple[Check, ...]) -> Verified | None:
     if asset.verified is None:
         return None
-    passed = {check.how for check in checks if check.file == asset.name and check.passed}
+    own = [check for check in checks if check.file == asset.name and check.passed]
+    binaries = {
+        name for check in own for name in (*(check.loaded or ()), *(check.not_loaded or ()))
+    }
+    each = [[check for check in own if name in (check.loaded or ())] for name in binaries]
+    # A file is as well tested as its least-run binary.
+    return min(map(_strongest, each or [own]), key=_WEAKEST_FIRST.index)
+
+
+def _strongest(checks: list[Check]) -> Verified:
+    ways = {check.how for check in checks}
     # A stand-in that took part is never hidden behind a stronger run of another code path.
-    if "simulated" in passed:
+    if "simulated" in ways:
         return "simulated"
-    return max(passed, key=_WEAKEST_FIRST.index, default="not-run")
+    return max(ways, key=_WEAKEST_FIRST.index, default="not-run")
 
 
 class Group(Record):

@@ -43,7 +43,7 @@ def release(
         raise InputError(f"crossdock builds on Linux; on {host.name} it can only `crossdock smoke`")
     sdks.require(build.plan.row for build in builds)
     cleaning.limit()
-    with plan.workspace() as workspace:
+    with plan.workspace(builds, use_cache) as workspace:
         empty = plan.empty_manifest(workspace.source_digest)
         _, earlier = output.find_release(plan.out, empty) or (None, empty)
 

@@ -1,11 +1,12 @@
 """What a release will consist of: its tag, its rows and every file name. Nothing is written."""
 
-from collections.abc import Collection, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
+from crossdock.build import sdks
 from crossdock.build.refusals import refusals
 from crossdock.build.rows import Build, RowPlan
 from crossdock.manifest import Group, Manifest
@@ -13,11 +14,13 @@ from crossdock.matrix.checks import check_entries
 from crossdock.matrix.loading import Entry, read_entries
 from crossdock.matrix.model import Matrix
 from crossdock.matrix.problems import Problems, unknown
+from crossdock.source.completeness import require_complete
 from crossdock.source.identity import Identity, identify
 from crossdock.source.project import Project, read_version_file
+from crossdock.support import files
 from crossdock.support.cache.keys import digest
 from crossdock.support.errors import InputError
-from crossdock.systems import PLATFORMS
+from crossdock.systems import PLATFORMS, host_platform
 lazy from crossdock.build.workspace import Workspace, open_workspace
 
 _NAMING_KEYS = (
@@ -70,8 +73,16 @@ class Plan:
         narrowed = (replace(b, chosen=tuple(sorted(wanted & {*b.pythons}))) for b in builds)
         return [build for build in narrowed if build.chosen or not build.pythons]
 
-    def workspace(self) -> AbstractContextManager[Workspace]:
-        return open_workspace(self.matrix.name, self.root, self.out, self.identity)
+    @contextmanager
+    def workspace(
+        self, builds: Sequence[Build] = (), use_cache: bool = True
+    ) -> Iterator[Workspace]:
+        """Freeze the source for `builds`. Without `use_cache`, their objects are forgotten."""
+        with open_workspace(self.matrix.name, self.root, self.out, self.identity) as workspace:
+            rows = (build.plan.wheel_row or build.plan for build in builds if not use_cache)
+            for platform in {row.system.name for row in rows}:
+                files.remove(workspace.objects(platform))
+            yield workspace
 
     def empty_manifest(self, source_digest: str) -> Manifest:
         return Manifest(
@@ -108,6 +119,8 @@ def make_plan(
     except InputError as error:
         # Mistakes in the matrix come first, and finding them all takes some tag.
         identity, refusal = Identity("b1"), error
+    if not (problems.found or refusal):
+        require_complete(root, out)
     rows = _plan_rows(entries, root, matrix.name if matrix else "NAME", identity, problems)
     if problems.found or not matrix:
         raise problems.error()
@@ -164,7 +177,19 @@ def _plan_rows(
             other = makers.setdefault(file_name.lower(), entry)
             if other.row.id.lower() != row.id.lower():
                 problems.add(entry.line, _collision(file_name, entry, other))
-    return tuple(rows)
+    return _with_wheel_rows(rows)
+
+
+def _with_wheel_rows(rows: list[RowPlan]) -> tuple[RowPlan, ...]:
+    """Give each sdist the row whose wheel is the quickest to build from it and to run."""
+
+    def cost(row: RowPlan) -> tuple[bool, ...]:
+        is_foreign = row.run_on.name != host_platform().name
+        return row.row.builder != "cmake", not row.run_on.can_build, is_foreign
+
+    usable = (row for row in rows if row.wheels and not sdks.required_by(row.row))
+    best = {row.row.source: row for row in sorted(usable, key=cost)[::-1]}
+    return tuple(replace(r, wheel_row=best.get(r.row.source)) if r.sdist else r for r in rows)
 
 
 def _collision(file_name: str, entry: Entry, other: Entry) -> str:

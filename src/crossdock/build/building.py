@@ -20,7 +20,7 @@ from crossdock.support import activity, files, process
 from crossdock.support.cache import store
 from crossdock.systems.base import System
 from crossdock.toolchains.toolchain import Toolchain
-lazy from crossdock.build import emulator, retry
+lazy from crossdock.build import ccache, emulator, retry
 lazy from crossdock.build.audit.artifacts import audit
 lazy from crossdock.build.packing import Packed, pack
 lazy from crossdock.python.posing import pose
@@ -49,6 +49,8 @@ def compile_and_pack(
             installed[part] = built.installed
     if installed:
         built = replace(built, installed=system.assemble(installed, workspace.name))
+    if workspace.sdist and system.is_portable:
+        return [Packed(made.move_into(products), "wheel") for made in built.wheels], {}
     activity.step("packing")
     tools = pipeline_versions() | dict(job.toolchain.versions) | dict(built.tools)
     return list(pack(job, built, workspace, products)), tools
@@ -74,16 +76,24 @@ def _audited(made: list[Packed], build: Build, workspace: Workspace) -> Iterator
 
 def _prepare(build: Build, system: System, workspace: Workspace, tree: Path) -> Job:
     plan, row = build.plan, build.plan.row
-    root = workspace.stage(plan, tree / "source")
+    root = workspace.stage(plan, tree)
     toolchain, python = Toolchain(), None
     env = {"SOURCE_DATE_EPOCH": str(workspace.identity.time), **workspace.scm_environment(plan)}
     if "sdist" not in build.kinds:
-        toolchain = toolchain_choice.toolchain_for(row, system, tree, root)
+        toolchain = toolchain_choice.toolchain_for(
+            row, system, tree, workspace.source if workspace.sdist else root
+        )
         defines = row.defines | toolchain_choice.second_toolchain_defines(row, tree)
         row = row.model_copy(update={"defines": defines})
     if toolchain.kind == "zig":
         write_shared_headers(root, workspace.listing, tree)
     env |= cmake_toolchain.environment(toolchain, system, tree)
+    if row.builder == "cmake" and not (system.is_portable or "sdist" in build.kinds):
+        passed = [os.environ.get(name) for name in row.pass_env]
+        launcher = ccache.write_launcher(
+            tree, workspace.objects(system.name), toolchain.versions, row.env, passed
+        )
+        env |= {f"CMAKE_{language}_COMPILER_LAUNCHER": str(launcher) for language in ("C", "CXX")}
     baseline = CPUS[next(iter(plan.cpus))]
     if "CMAKE_TOOLCHAIN_FILE" in env and baseline.qemu and can_run(baseline, system):
         env["CMAKE_CROSSCOMPILING_EMULATOR"] = str(emulator.write_emulator(plan, tree, toolchain))
@@ -96,6 +106,7 @@ def _prepare(build: Build, system: System, workspace: Workspace, tree: Path) -> 
         (programs / program.name).symlink_to(program)
     env |= {
         "HOME": str(files.fresh_folder(tree / "home")),
+        "TMPDIR": str(files.fresh_folder(tree / "tmp")),
         "LC_ALL": "C.UTF-8",
         "TZ": "UTC",
         "GIT_CEILING_DIRECTORIES": str(tree),

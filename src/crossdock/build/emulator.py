@@ -33,8 +33,8 @@ case $(head -c 2 "$program") in ?E | MZ) ;; *) exec "$program" "$@" ;; esac
 
 def write_python(row: RowPlan, python: PythonSpec, tree: Path, toolchain: Toolchain) -> Path:
     """A command that starts the target's own."""
-    root, bytecode = target_root(row.system, python), f"pycache_prefix={store.bytecode()}"
-    script = f'{_start(row, toolchain, root, root.python)} -X {shlex.quote(bytecode)} "$@"'
+    root, bytecode = target_root(row.system, python), shlex.join(store.bytecode_options())
+    script = f'{_start(row, toolchain, root, root.python)} {bytecode} "$@"'
     return files.write_script(tree / "target-python", script)
 
 

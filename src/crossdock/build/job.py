@@ -1,6 +1,7 @@
 """What every back end is given, and what it gives back."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from crossdock.build import sdks
 from crossdock.build.rows import Build
 from crossdock.matrix.model import Row
 from crossdock.systems.base import System
+lazy from crossdock.build import tracing
 lazy from crossdock.python.posing import TargetPython
 lazy from crossdock.support import process
 lazy from crossdock.toolchains.toolchain import Toolchain
@@ -34,7 +36,9 @@ class Job:
 
     def run(self, command: process.Command, what: str, env: Mapping[str, str] = {}) -> str:
         """Run a step of the project's build in its source, and give what it printed."""
-        return process.run(command, cwd=self.source, env={**self.env, **env}, what=what).output
+        with tracing.traced() if self.row.builder == "cmake" else nullcontext(()) as tracer:
+            command = [*process.unprivileged(), *tracer, *command]
+            return process.run(command, cwd=self.source, env={**self.env, **env}, what=what).output
 
 
 @dataclass(frozen=True)
@@ -42,4 +46,5 @@ class Built:
     wheels: tuple[Path, ...] = ()
     sdist: Path | None = None
     installed: Path | None = None  # the archive's contents
+    prefix: Path | None = None  # where the build believed that the top of its files would be
     tools: Mapping[str, str] = frozendict()

@@ -1,5 +1,6 @@
 """Finding licence files."""
 
+import filecmp
 import re
 import shutil
 from collections.abc import Sequence
@@ -18,11 +19,17 @@ def is_licence(path: Path) -> bool:
 def add_licence(tree: Path, named: Sequence[str], source: Path, root: Path) -> None:
     """Copy the row's licence files into the top of an archive, or a wheel's folder for them."""
     paths = [source / name for name in named] or _found_in(source) or _found_in(root)
-    for path in paths:
+    for path in sorted(paths, key=lambda path: len(path.parts)):
+        name = path.relative_to(source if path.is_relative_to(source) else root)
         if not path.is_file():
-            raise AuditError(f"the licence {path.relative_to(source)} is missing or git-ignored")
-        destination = tree / ("" if is_licence(path) else "licenses") / path.name
-        destination.parent.mkdir(exist_ok=True)
+            raise AuditError(f"the licence {name} is missing or git-ignored")
+        # Another text may have its name: a vendored library's, or one that the build installed.
+        plain = tree / ("" if is_licence(path) else "licenses") / path.name
+        places = (plain, tree / "licenses" / name, tree / "licenses/source" / name)
+        free = (p for p in places if not p.exists() or filecmp.cmp(path, p, shallow=False))
+        if not (destination := next(free, None)):
+            raise AuditError(f"the build installs other texts where the licence {name} belongs")
+        destination.parent.mkdir(parents=True, exist_ok=True)
         destination.unlink(missing_ok=True)
         shutil.copyfile(path, destination)
 

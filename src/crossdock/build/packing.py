@@ -1,21 +1,21 @@
 """From what a builder made to the row's files."""
 
+import filecmp
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from crossdock.build import sdks
-from crossdock.build.exports import name_libraries_plainly
 from crossdock.build.job import Built, Job
 from crossdock.build.licence import add_licence, is_licence
+from crossdock.build.relocation import relocate
 from crossdock.build.rows import RowPlan
 from crossdock.build.workspace import Workspace
 from crossdock.formats import archive, wheel
 from crossdock.manifest import AssetKind
 from crossdock.matrix.model import Companion
 from crossdock.support import files
-from crossdock.support.cache import store
 from crossdock.support.errors import AuditError
 
 
@@ -30,8 +30,8 @@ def pack(job: Job, built: Built, workspace: Workspace, products: Path) -> Iterat
     row, time = job.build.plan, workspace.identity.time
     if built.installed and row.archive:
         top = f"{workspace.name}-{workspace.identity.tag}"
+        relocate(built.installed, built.prefix)
         job.system.repair_archive(built.installed, job.toolchain)
-        name_libraries_plainly(built.installed, store.tools())
         add_licence(built.installed, row.row.license, job.source, job.root)
         archive.pack(built.installed, top, products / row.archive, time)
         yield Packed(products / row.archive, "archive")
@@ -46,7 +46,7 @@ def pack(job: Job, built: Built, workspace: Workspace, products: Path) -> Iterat
         path = products / row.wheel_name(f"{name.lower()}-{version}", "-".join(tags))
         with files.scratch_folder() as scratch:
             tree = job.system.repair_wheel(made, scratch, job.toolchain)
-            name_libraries_plainly(tree, store.tools())
+            relocate(tree, _top_of_wheel(built.prefix))
             if not any(map(is_licence, files.walk(tree))):
                 (folder := wheel.dist_info(tree) / "licenses").mkdir(exist_ok=True)
                 add_licence(folder, row.row.license, job.source, job.root)
@@ -57,6 +57,12 @@ def pack(job: Job, built: Built, workspace: Workspace, products: Path) -> Iterat
         yield Packed(Path(shutil.copy(built.sdist, products)), "sdist")
 
 
+def _top_of_wheel(prefix: Path | None) -> Path | None:
+    """A wheel's prefix may be a package's folder in it."""
+    folders = (prefix, *prefix.parents) if prefix else ()
+    return next((folder for folder in folders if folder.name in ("platlib", "purelib")), None)
+
+
 def _gather(companion: Companion, job: Job, tree: Path) -> None:
     folder = tree / companion.folder
     folder.mkdir(parents=True, exist_ok=True)
@@ -65,6 +71,9 @@ def _gather(companion: Companion, job: Job, tree: Path) -> None:
         if not (matches := sorted(path for path in base.glob(glob) if path.is_file())):
             raise AuditError(f"nothing matches {pattern}; correct the companion's 'files'")
         for path in matches:
+            if (folder / path.name).exists() and not filecmp.cmp(path, folder / path.name, False):
+                raise AuditError(f"a companion's 'files' match two that are named {path.name}")
+            (folder / path.name).unlink(missing_ok=True)
             is_alias = path.is_symlink() and path.parent / path.readlink().name in matches
             shutil.copy(path, folder, follow_symlinks=not is_alias)
 

@@ -16,6 +16,11 @@ def refusals(plan: RowPlan, root: Path) -> Iterator[tuple[str, str]]:
         yield from backend.refusals(plan, root / plan.row.source)
     # Where there are none at all, the wheel is left to a machine of its own system.
     is_tested_here = host_platform().can_build and sources.available(plan.run_on)
+    source = root / plan.row.source
+    named = {"license": plan.row.license, "smoke": plan.row.smoke.sources if plan.wheels else ()}
+    for setting, names in named.items():
+        for name in (name for name in names if not (source / name).exists()):
+            yield setting, f"there is no {source / name}; correct the path, or remove it"
     for python in plan.pythons if plan.wheels else ():
         assert plan.project
         if not plan.project.supports(python.version):

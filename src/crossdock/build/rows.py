@@ -41,6 +41,7 @@ class RowPlan:
     version: str | None = None
     archive: str | None = None
     companions: tuple[str, ...] = ()
+    wheel_row: RowPlan | None = None  # whose settings build a wheel from this row's sdist
 
     @property
     def id(self) -> str:
@@ -113,6 +114,11 @@ class RowPlan:
         if self.system.is_always_run_natively:
             models.setdefault(HOST.name, ())
         return {name: (*self.row.smoke.expect, *lines) for name, lines in models.items()}
+
+    def can_test(self, wheel_name: str) -> bool:
+        """Debian's Python stands in for Android's, and cannot load that one's extension modules."""
+        system = self.run_on
+        return system.builds_modules or not system.uses_debian or "-none-" in wheel_name
 
     @property
     def _package(self) -> str:

@@ -43,9 +43,10 @@ def environment(row: Row) -> dict[str, str]:
 
 
 def fingerprints(row: Row) -> dict[str, str]:
-    """For each SDK, a mark that changes when any of its files does. SDKs are too big to hash."""
+    """For each SDK that runs the checks, a mark that changes when any of its files does."""
     marks = {}
-    for name, folder in environment(row).items():
+    for name in {name for cpu in row.smoke.cpus for name in CPUS[cpu].sdks}:
+        folder = os.environ[name]
         statuses = {str(path): path.lstat() for path in files.walk(Path(folder))}
         marks[name] = digest({path: (s.st_size, s.st_ctime_ns) for path, s in statuses.items()})
     return marks

@@ -8,12 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 from crossdock.build.rows import RowPlan
-from crossdock.source import staging
+from crossdock.source import history_view, staging
 from crossdock.source.identity import Identity
 from crossdock.support import files
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import digest, short_digest
 lazy from crossdock.build import scm
+lazy from crossdock.formats import archive
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Workspace:
     checkout: Path  # the user's folder, which holds the matrix
     identity: Identity
     listing: staging.Listing
+    prefix: Path  # where the matrix's folder lies in its repository
+    history: list[history_view.View]
+    sdist: Path | None = None  # to build from, in place of the source
     _versions: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -48,13 +52,24 @@ class Workspace:
         yield folder
         files.remove(folder)
 
-    def stage(self, plan: RowPlan, folder: Path) -> Path:
+    def objects(self, platform: str) -> Path:
+        """ccache's folder."""
+        return self.folder / "objects" / platform
+
+    def stage(self, plan: RowPlan, tree: Path) -> Path:
         """Give a build its own copy of the source, since some write into theirs."""
-        staging.copy(self.source, self.listing, folder)
+        root = tree / "source" / self.prefix
+        source = root / plan.row.source
+        if self.sdist:
+            source.parent.mkdir(parents=True, exist_ok=True)
+            archive.unpack(self.sdist, tree / "sdist-contents").rename(source)
+            return root
+        staging.copy(self.source, self.listing, root)
         if plan.row.version_file:
-            path = folder / plan.row.source / plan.row.version_file
-            files.write_atomically(path, f"{plan.version}\n")
-        return folder
+            files.write_atomically(source / plan.row.version_file, f"{plan.version}\n")
+        for number, view in enumerate(self.history):
+            view.write(tree / "source", tree / f"git/{number}", is_clean=not self.identity.dirty)
+        return root
 
     def scm_environment(self, plan: RowPlan) -> dict[str, str]:
         if not (plan.project and plan.project.uses_scm):
@@ -73,4 +88,4 @@ def open_workspace(name: str, root: Path, out: Path, identity: Identity) -> Iter
             files.remove(folder / leftovers)
         listing = staging.snapshot(root, out, folder / "source")
         store.mark_used(folder)
-        yield Workspace(folder, name, root, identity, listing)
+        yield Workspace(folder, name, root, identity, listing, *history_view.views(root, identity))

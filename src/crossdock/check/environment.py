@@ -11,13 +11,12 @@ from packaging.utils import canonicalize_name
 
 from crossdock.check import dependencies
 from crossdock.fetch import python_env
-from crossdock.formats.binary import Binary, binaries_in, read
+from crossdock.formats.binary import read
 from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import HOST
 from crossdock.matrix.model import Smoke
 from crossdock.python.spec import PythonSpec
 from crossdock.python.target_root import TargetRoot, target_root
-from crossdock.runners import launchers
 from crossdock.runners.selection import Runner, can_run, runner_for
 from crossdock.support import files, process
 from crossdock.support.cache import store
@@ -28,7 +27,6 @@ from crossdock.systems.base import System
 class Environment:
     folder: Path
     root: TargetRoot
-    binaries: Sequence[Binary] = ()  # of the installed wheels
 
     @classmethod
     def create(
@@ -46,7 +44,6 @@ class Environment:
             options = ("--offline", "--no-config", "--no-cache", "--no-index", "--no-deps")
             install = ("pip", "install", *options, *self.uv_target, *self.uv_destination)
             python_env.uv(*install, *wheels, what="installing the wheel")
-            self.binaries = binaries_in(folder)
         folders = (self.site_packages, self.root.path / "usr/lib/python3/dist-packages")
         present = [found.name for found in distributions(path=list(map(str, folders)))]
         without = set(map(canonicalize_name, [*smoke.without, *present]))
@@ -93,12 +90,10 @@ class Environment:
         config = f"home = {self.root.python.parent}\ninclude-system-site-packages = true\n"
         files.write_atomically(self.folder / "pyvenv.cfg", config)
         # Debian ships no bytecode, and compiling it under emulation takes seconds each time.
-        bytecode = f"pycache_prefix={store.bytecode()}"
         python = self.bin / "python"
         for name in (python.name, "python3"):
             command = runner.command(self.root.python, called=python)
-            files.write_launcher(self.bin / name, *command, "-X", bytecode)
-        launchers.replace(self.binaries, runner.command)
+            files.write_launcher(self.bin / name, *command, *store.bytecode_options())
 
     def _add(self, packages: Path) -> None:
         # addsitedir, because a bare path would leave the packages' own .pth files unread.

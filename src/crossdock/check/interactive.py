@@ -11,12 +11,13 @@ from crossdock.check.dsp import dsp_environment, parse_dsp_settings
 from crossdock.check.environment import Environment
 from crossdock.check.instruction_count import counting
 from crossdock.check.other_environments import environment_for
-from crossdock.formats.binary import read
+from crossdock.formats.binary import binaries_in, read
 from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import Cpu
 from crossdock.matrix.model import Smoke
 from crossdock.matrix.problems import unknown
 from crossdock.python import sources
+from crossdock.runners import launchers
 from crossdock.runners.selection import Runner, can_run, runner_for
 from crossdock.support import files, process
 from crossdock.support.errors import InputError
@@ -55,9 +56,10 @@ def run_program(
         python = environment_for(platform).create(scratch, platform, spec, wheels, settings)
         runner = runner_for(cpu, platform, python.root)
         python.use(runner)
+        launchers.replace(binaries_in(scratch), runner.command)
         start = _start(words[0], python, runner, platform, cpu)
         path = f"{python.bin}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
-        command, env = [*start, *words[1:]], os.environ | dsp_settings | {"PATH": path}
+        command, env = [*start, *words[1:]], dsp_settings | {"PATH": path}
         return _run_counted(command, env, cpu) if count else process.attach(command, env)
 
 

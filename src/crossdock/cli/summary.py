@@ -58,5 +58,6 @@ def _detail(target: TargetResult) -> str:
     details = [f"{verb} {cpus}"] if cpus else []
     if unrun := [asset.kind for asset in target.files if asset.verified == "not-run"]:
         verdict = "the row allows that" if target.allow_not_run else "that blocks publishing"
-        details.append(f"nothing ran the {' or '.join(dict.fromkeys(unrun))}; {verdict}")
+        what = ", ".join(target.never_run()) or f"the {' or '.join(dict.fromkeys(unrun))}"
+        details.append(f"nothing ran {textwrap.shorten(what, 200, placeholder='...')}; {verdict}")
     return "; ".join(details) or ", ".join(asset.kind for asset in target.files)

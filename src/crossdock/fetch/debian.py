@@ -12,6 +12,7 @@ from crossdock.hardware.architectures import ARCHES
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
+from crossdock.support.environment import NETWORK
 from crossdock.support.errors import CommandError, ToolError
 
 OLDSTABLE, STABLE, TESTING = "bookworm", "trixie", "forky"
@@ -96,7 +97,7 @@ def _extract(
 def _mirror_settings() -> list[str]:
     """What this machine's apt is told of its proxy and its mirror. mmdebstrap would not read it."""
     names = ("Acquire::http::Proxy", "Acquire::https::Proxy", "Acquire::Check-Valid-Until")
-    return process.query(["apt-config", "dump", "--no-empty", *names]).splitlines()
+    return process.query(["apt-config", "dump", "--no-empty", *names], inherit=NETWORK).splitlines()
 
 
 def _fetch_mmdebstrap(folder: Path) -> None:
@@ -115,7 +116,7 @@ def _fetch_mmdebstrap(folder: Path) -> None:
         )
         apt: process.Command = ["apt-get", "-c", scratch / "apt.conf"]
         # An unrelated source may be broken; the download says whether ours worked.
-        process.run([*apt, "update"], check=False)
+        process.run([*apt, "update"], inherit=NETWORK, check=False)
         _download("mmdebstrap", [*apt, "download", "mmdebstrap", "debian-archive-keyring"], scratch)
         for package in scratch.glob("*.deb"):
             process.run(["dpkg-deb", "--extract", package, folder])
@@ -123,7 +124,7 @@ def _fetch_mmdebstrap(folder: Path) -> None:
 
 def _download(what: str, command: process.Command, cwd: Path | None = None) -> None:
     try:
-        process.run(command, cwd=cwd, timeout=3600, what="apt")
+        process.run(command, cwd=cwd, inherit=NETWORK, timeout=3600, what="apt")
     except CommandError as error:
         advice = "check the package names and the network; once cached, it works offline"
         raise ToolError(f"cannot get {what} from Debian ({advice}): {error}") from None

@@ -37,7 +37,9 @@ class Notices:
         # Packages made from one source have one text.
         by_text = {(path / "copyright").read_bytes(): path for path in (*self.always, *owed)}
         for folder in by_text.values():
-            shutil.copytree(folder, destination / folder.name, dirs_exist_ok=True)
+            (destination / folder.name).mkdir(parents=True, exist_ok=True)
+            for text in folder.iterdir():
+                shutil.copyfile(text, destination / folder.name / text.name)
 
 
 def gather(root: Path, archives: Mapping[str, Path]) -> None:

@@ -1,6 +1,5 @@
 """Python environments for build back ends, one for each set of requirements."""
 
-import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,10 +7,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from crossdock.fetch import packaged
+from crossdock.fetch import index_access, packaged
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
+from crossdock.support.environment import NETWORK
 
 _pins: ContextVar[tuple[str, ...]] = ContextVar("pins", default=())
 
@@ -28,13 +28,15 @@ def pinned(versions: Mapping[str, str]) -> Iterator[None]:
 
 
 def uv(*arguments: str | Path, what: str, env: Mapping[str, str] = {}) -> None:
-    # uv may see the user's index settings; the build that follows does not.
-    env = {**os.environ, **env, "UV_CACHE_DIR": str(store.root() / "uv")}
+    env = {**env, "UV_CACHE_DIR": str(store.root() / "uv")}
     env["UV_PYTHON_DOWNLOADS"] = "never"
+    env["UV_LINK_MODE"] = "copy"  # or a test could write through a link into another environment
     env["ANDROID_API_LEVEL"] = "99"  # a simulated phone takes a wheel for any Android
     command: process.Command = [packaged.uv(), "--no-progress", "--color=never", *arguments]
     store.mark_used(files.own_folder(store.root() / "uv"))
-    process.run(command, cwd=store.root(), env=env, what=what)
+    with files.scratch_folder() as scratch:
+        env |= index_access.variables(scratch)
+        process.run(command, cwd=store.root(), env=env, inherit=(*NETWORK, "UV_*"), what=what)
 
 
 def environment(requirements: Iterable[str], base: Path | None = None) -> Path:

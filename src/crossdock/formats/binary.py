@@ -35,6 +35,12 @@ def binaries_in(tree: Path) -> list[Binary]:
     return [binary for path in regular if (binary := read(path))]
 
 
+def runnable_in(tree: Path) -> dict[str, Binary]:
+    """The programs and libraries, by their paths in `tree`."""
+    binaries = (binary for binary in binaries_in(tree) if binary.is_program or binary.is_library)
+    return {binary.path.relative_to(tree).as_posix(): binary for binary in binaries}
+
+
 def read(path: Path) -> Binary | None:
     """None for a file that holds no machine code."""
     with path.open("rb") as stream:

@@ -18,6 +18,7 @@ class Arch:
     elf: str  # the ELF header's machine, as LIEF names it
     bits: int = 64
     byte_order: str = "little"
+    largest_page: int = 4096  # that a kernel may use
     glibc: str = "2.17"  # the oldest that manylinux has for it
     image_glibc: str = "2.28"  # that of cibuildwheel's default image
     python: str = ""  # the one to test in by default, where Debian lacks parts of the usual one
@@ -34,7 +35,7 @@ _TABLE = (
     ),
     Arch(
         name="arm64", machine="aarch64", triplet="aarch64-linux-gnu", zig="aarch64", qemu="aarch64",
-        debian="arm64", conda="linux-aarch64", elf="AARCH64",
+        debian="arm64", conda="linux-aarch64", elf="AARCH64", largest_page=65536,
         models=cpus.ARM64, tested_on=("cortex-a53", "cortex-a76", HOST.name),
     ),
     Arch(
@@ -51,7 +52,7 @@ _TABLE = (
     Arch(
         name="ppc64le", machine="ppc64le", triplet="powerpc64le-linux-gnu", zig="powerpc64le",
         qemu="ppc64le", debian="ppc64el", elf="PPC64", glibc="2.19", python="3.15",
-        flags=("-mcpu=power8",),
+        largest_page=65536, flags=("-mcpu=power8",),
         models=(Cpu("power8", "POWER8: VSX", "power8"), Cpu("power10", "POWER10: MMA", "power10")),
     ),
     Arch(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from packaging.version import Version
 
 from crossdock.hardware.architectures import CPUS
-from crossdock.hardware.cpus import HOST
+from crossdock.hardware.cpus import HOST, XCODE
 from crossdock.matrix.document import Table
 from crossdock.matrix.loading import Entry
 from crossdock.matrix.problems import Problems
@@ -38,6 +38,8 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
     platform = PLATFORMS[row.platform]
     if row.commands and row.builder != "command" and entry.intact("builder") and not entry.disabled:
         yield entry.line_of("commands"), "nothing would run these; add 'builder: command'"
+    if entry.intact("artifacts", "smoke", "builder") and not entry.disabled:
+        yield from _without_effect(entry, platform)
     if platform.is_portable:
         if "archive" in row.artifacts and row.builder == "cmake" and entry.intact("artifacts"):
             yield entry.line, f"'{row.id}' has no binaries to archive; set 'artifacts: [sdist]'"
@@ -71,6 +73,34 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
     for name, value in row.defines.items():
         if re.fullmatch("CMAKE_(INSTALL_PREFIX|TOOLCHAIN_FILE)", name):
             yield entry.line_of("defines", name), f"crossdock sets {name}; remove '{value[:40]}'"
+
+
+def _without_effect(entry: Entry, platform: System) -> Iterator[Mistake]:
+    """A setting in `defaults` may be meant for other rows, but the row's own must take effect."""
+    row, own = entry.row, entry.own.get("smoke")
+    # An sdist is checked through a wheel that is built from it.
+    is_run = {"wheel": bool({"wheel", "sdist"} & {*row.artifacts})}
+    is_run["archive"] = "archive" in row.artifacts and not platform.is_portable
+    is_run["archive"] &= XCODE.name not in platform.default_cpus
+    has_commands = any(getattr(row.smoke, kind) for kind in is_run if is_run[kind])
+    counted = {
+        name for cpu in (*row.smoke.cpus, row.baseline or "host") for name in CPUS[cpu].counters
+    }
+    causes = {
+        **{kind: f"the row has no {kind} that is run" for kind in is_run if not is_run[kind]},
+        **({} if has_commands else dict.fromkeys(("expect", "facts"), "no command prints it")),
+        **({"cpus": "the platform 'any' runs only here"} if platform.is_portable else {}),
+        **(
+            {} if counted >= {*row.smoke.must_not_count} else {"must-not-count": "no CPU counts it"}
+        ),
+    }
+    if any(row.smoke.cpus.values()) and not has_commands:
+        causes["cpus"] = "no command prints what it expects"
+    for key, cause in causes.items():
+        if isinstance(own, Table) and own.get(key):
+            yield entry.line_of("smoke", key), f"smoke.{key} has no effect, as {cause}; remove it"
+    if "ctest" in entry.own and row.ctest and (row.builder != "cmake" or platform.is_portable):
+        yield entry.line_of("ctest"), "only a CMake build runs CTest; remove 'ctest'"
 
 
 def _foreign_cpus(entry: Entry, platform: System) -> Iterator[Mistake]:

@@ -11,7 +11,7 @@ MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 # Size with every alias written out, counting 16 for each value plus its text.
 MAX_EXPANDED = 8_000_000
-_VALUE_COST = 16
+VALUE_COST = 16
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep; no setting needs that"
 
 type Node = "str | Items | Table"
@@ -106,9 +106,9 @@ class _Reader:
         node: Node
         if isinstance(event, yaml.ScalarEvent):
             node = "" if not event.style and event.value in ("~", "null") else event.value
-            self.grow(event, _VALUE_COST + len(node), depth)
+            self.grow(event, VALUE_COST + len(node), depth)
         else:
-            self.grow(event, _VALUE_COST, depth)
+            self.grow(event, VALUE_COST, depth)
             is_list = isinstance(event, yaml.SequenceStartEvent)
             node = self.items(depth + 1) if is_list else self.table(depth + 1)
         if event.anchor:

@@ -18,6 +18,7 @@ class Entry:
     group: Group
     node: Table
     line: int
+    own: Table  # without the defaults
 
     @property
     def disabled(self) -> Disabled | None:
@@ -43,21 +44,32 @@ def read_entries(path: Path, problems: Problems) -> tuple[Matrix | None, list[En
     matrix = validate(Matrix, top, 1, problems)
     defaults = top.get("defaults")
     entries, groups = [], []
+    inherited, total = _size(defaults or ""), 0
     for group_node, group_line in group_nodes:
         row_nodes = _take_list(group_node, "targets")
         header = validate(Group, group_node, group_line, problems) or _NAMELESS
         rows = []
         for row_node, line in row_nodes:
+            if (total := total + inherited + _ROW_COST) > document.MAX_EXPANDED:
+                advice = "use fewer rows, or move what only some need out of 'defaults'"
+                raise problems.fatal(line, f"with their defaults, the rows pass 8 MB; {advice}")
             node = _merged(defaults, row_node)
             row = validate(Row, node, line, problems)
-            if row and isinstance(node, Table):
+            if row and isinstance(node, Table) and isinstance(row_node, Table):
                 rows.append(row)
-                entries.append(Entry(row, header, node, line))
+                entries.append(Entry(row, header, node, line, row_node))
         groups.append(header.model_copy(update={"targets": tuple(rows)}))
     return matrix and matrix.model_copy(update={"groups": tuple(groups)}), entries
 
 
+_ROW_COST = 800  # so that there are at most 10,000
 _NAMELESS = Group.model_construct(name="", targets=())
+
+
+def _size(node: Node) -> int:
+    if isinstance(node, str):
+        return document.VALUE_COST + len(node)
+    return sum(map(_size, [*node, *node.values()] if isinstance(node, Table) else node))
 
 
 def _take_list(parent: Node, key: str) -> list[tuple[Node, int]]:

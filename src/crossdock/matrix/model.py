@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSche
 
 from crossdock.hardware.architectures import BASELINES, CPUS
 from crossdock.matrix.values import (
-    CommandLine,
+    Commands,
     IndexAddress,
     InstallSource,
     Line,
@@ -119,15 +119,15 @@ class Dsp(Section):
 
 
 class Smoke(Section):
-    archive: Several[CommandLine] = Field(
+    archive: Commands = Field(
         default=(),
         description="Commands run in the unpacked archive. The first word is a program in it. "
-        "With none, the archive is `not-run`.",
+        "A program that nothing starts is `not-run`.",
     )
-    wheel: Several[CommandLine] = Field(
+    wheel: Commands = Field(
         default=(),
         description="Commands run with the wheel installed, such as `python -m name`. "
-        "Every native library in the wheel is loaded first, whether or not there are any.",
+        "Its packages are imported and its libraries loaded first, whether or not there are any.",
     )
     cpus: Annotated[
         Expectations,
@@ -244,7 +244,7 @@ class Settings(Section):
         description="`cmake` builds a wheel through scikit-build-core, and an archive from the "
         "install rules. `cibuildwheel` builds wheels in its containers. `command` runs `commands`.",
     )
-    commands: Several[CommandLine] = Field(
+    commands: Commands = Field(
         default=(), description="For `builder: command`: they leave their files in `{output}`."
     )
     packages: Several[DebianPackage] = Field(

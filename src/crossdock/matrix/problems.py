@@ -8,15 +8,20 @@ from pathlib import Path
 from crossdock.support.errors import InputError
 
 _MOST_SHOWN = 100
+_MOST_SOUGHT = 2000  # advice is slow to find
 
 
 @dataclass
 class Problems:
     path: Path
     found: set[tuple[int, str]] = field(default_factory=set)
+    reported: int = 0  # with repeats, as each row makes of a mistake in the defaults
 
     def add(self, line: int, message: str) -> None:
         self.found.add((line, message))
+        self.reported += 1
+        if self.reported > _MOST_SOUGHT:
+            raise self.error()
 
     def error(self) -> InputError:
         count = len(self.found)

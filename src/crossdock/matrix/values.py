@@ -1,14 +1,15 @@
 """The kinds of value that a setting takes. Each starts as text, exactly as it was typed."""
 
 import re
-import shlex
 from collections.abc import Iterable
+from functools import cache
 from pathlib import PurePosixPath
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
 lazy from packaging.requirements import InvalidRequirement, Requirement
 
+from crossdock.matrix.commands import split_commands, splittable
 from crossdock.matrix.problems import unknown
 
 T = TypeVar("T")
@@ -62,14 +63,7 @@ def _inside_the_project(value: str) -> str:
     return str(path)
 
 
-def _splittable(value: str) -> str:
-    try:
-        shlex.split(value)
-    except ValueError as error:
-        raise ValueError(f"cannot be split into words: {error}; close the quote") from None
-    return value
-
-
+@cache
 def _requirement(value: str) -> str:
 
     try:
@@ -109,7 +103,9 @@ Name = Annotated[
 Variable = Annotated[str, matching(r"[A-Za-z_][\w.+-]*", "write the bare name, with no -D or type")]
 Url = Annotated[Text, matching(r"https?://[^\s<>]+", "give a whole http(s) address")]
 RelativePath = Annotated[Text, AfterValidator(_inside_the_project)]
-CommandLine = Annotated[Text, AfterValidator(_splittable)]
+Commands = Annotated[
+    tuple[Annotated[Text, AfterValidator(splittable)], ...], BeforeValidator(split_commands)
+]
 PythonRequirement = Annotated[Text, AfterValidator(_requirement)]
 WorkflowText = Annotated[Line, AfterValidator(_fit_for_a_workflow)]
 # The bare name would install whatever a stranger has put on PyPI under it.

@@ -31,7 +31,7 @@ def rebuild(folder: Path, manifest: Manifest, matrix: Path) -> None:
     if not built:
         raise InputError(f"{folder} has no row that was built, so there is nothing to compare")
     _require_recorded_tools(built)
-    with plan.workspace() as workspace:
+    with plan.workspace(plan.builds(built, None), use_cache=False) as workspace:
         if not plan.empty_manifest(workspace.source_digest).same_inputs(manifest):
             raise InputError(
                 f"this is not the source of {manifest.tag}; check out its commit, clean"

@@ -1,4 +1,4 @@
-"""Finished work, kept under a key of its inputs and with the tools that it used."""
+"""Finished work, kept under a key of its inputs and with the tools and files that it used."""
 
 import json
 import os
@@ -11,6 +11,7 @@ import crossdock
 from crossdock.manifest import TargetResult
 from crossdock.support import activity, files
 from crossdock.support.cache import store
+from crossdock.support.cache.inputs import mark, recording
 from crossdock.support.cache.keys import digest
 
 
@@ -31,16 +32,20 @@ def remembered(
         if reuse and (known := _recall(entry, products)):
             activity.step(f"{what}: unchanged, so taken from the cache")
             return known
-        with store.recording_tools() as tools:
+        with recording() as used:
             result = work()
 
         def fill(folder: Path) -> None:
-            record = {"tools": tools, "result": result.model_dump(mode="json")}
+            record = {
+                "tools": used.tools,
+                "paths": used.paths,
+                "result": result.model_dump(mode="json"),
+            }
             (folder / "record.json").write_text(json.dumps(record))
             if products:
                 shutil.copytree(products, folder / "files")
 
-        if result.status == "built":
+        if result.status == "built" and used.is_complete:
             store.put(entry, fill)
         else:
             store.remove(entry)
@@ -52,6 +57,8 @@ def _recall(entry: Path, products: Path | None) -> TargetResult | None:
         record = json.loads((entry / "record.json").read_bytes())
         result = TargetResult.model_validate(record["result"])
         if any(store.stamp(name) != stamp for name, stamp in record["tools"].items()):
+            return None
+        if any(mark(path) != known for path, known in record["paths"].items()):
             return None
         if products:
             # Copies, so that a file changed in the output folder cannot change the cache.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from crossdock.build import sdks
 from crossdock.build.building import make, pipeline_versions
-from crossdock.build.rows import Build
+from crossdock.build.rows import Build, RowPlan
 from crossdock.build.workspace import Workspace
 from crossdock.manifest import TargetResult
 from crossdock.release.results import remembered
@@ -22,11 +22,9 @@ def built(build: Build, workspace: Workspace, use_cache: bool) -> TargetResult:
     inputs = {
         "source": workspace.source_digest,
         "release": (workspace.name, workspace.identity, workspace.scm_environment(plan)),
-        "row": (plan.row.model_dump(mode="json"), plan.unbuilt().model_dump(), plan.file_names),
+        "row": (_build_inputs(plan), plan.unbuilt().model_dump(), plan.file_names),
+        "history": [(view.commit, view.tags) for view in workspace.history],
         "build": (build.kinds, build.pythons),
-        "tools": (pipeline_versions(), sys.version),
-        "sdks": sdks.fingerprints(plan.row),
-        "environment": {name: os.environ.get(name) for name in ("PATH", *plan.row.pass_env)},
     }
     work = partial(make, build, workspace, products)
     # The other builders may hand their work to a container or a daemon, out of our sight.
@@ -38,12 +36,14 @@ def built(build: Build, workspace: Workspace, use_cache: bool) -> TargetResult:
 def checked(
     build: Build, result: TargetResult, workspace: Workspace, use_cache: bool
 ) -> TargetResult:
-    settings = build.plan.row.smoke
+    like = build.plan.wheel_row if "sdist" in build.kinds else None
+    settings = (like or build.plan).row.smoke
     reads_source = settings.sources or "{project}" in repr(settings)
     inputs = {
         "files": result.model_dump(mode="json"),
         "row": build.plan.row.model_dump(mode="json"),
-        "pythons": (build.plan.pythons, build.chosen),
+        "pythons": (build.pythons, build.chosen, build.plan.root_python),
+        "wheel": "sdist" in build.kinds and _build_inputs(like or build.plan),
         "tests": workspace.source_digest if reads_source else None,
         "sdks": sdks.fingerprints(build.plan.row),
         "machine": (platform.machine(), platform.libc_ver(), _cpu_features()),
@@ -53,6 +53,16 @@ def checked(
         return check_build(build, result, workspace.products(build.name), workspace)
 
     return remembered("smoke test", inputs, work, reuse=use_cache)
+
+
+def _build_inputs(plan: RowPlan) -> dict[str, object]:
+    """Besides its source, and the files that tracing finds."""
+    names = ("PATH", "CC", "CXX", *plan.row.pass_env, *sdks.required_by(plan.row))
+    return {
+        "row": plan.row.model_dump(mode="json"),
+        "tools": (pipeline_versions(), sys.version),
+        "environment": {name: os.environ.get(name) for name in names},
+    }
 
 
 def _cpu_features() -> list[str]:

@@ -36,7 +36,8 @@ class Native:
     how: Verified = "native"
 
     def command(self, program: Path, called: Path | None = None) -> list[str | Path]:
-        if not host_platform().can_build or not program.is_relative_to(self.root.path):
+        is_fetched = program == self.root.python or program.is_relative_to(self.root.path)
+        if not (is_fetched and host_platform().can_build):
             return [program]
         return [*debian.loader(self.root.path), "--argv0", called or program, program]
 

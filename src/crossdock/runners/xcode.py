@@ -1,7 +1,7 @@
 """The check of an xcframework on a Mac: Apple's linker has to accept every object in it."""
 
 import plistlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,7 +27,7 @@ class Xcode:
         return {"xcode": process.query(["xcrun", "clang", "--version"]).partition("\n")[0]}
 
 
-def link(top: Path, floor: str, scratch: Path) -> None:
+def link(top: Path, floor: str, scratch: Path) -> Iterator[str]:
     """Link each library that Info.plist lists, whole, against the SDK that it names."""
     bundle = next(top.glob("*.xcframework"))
     for entry in plistlib.loads((bundle / "Info.plist").read_bytes())["AvailableLibraries"]:
@@ -41,4 +41,4 @@ def link(top: Path, floor: str, scratch: Path) -> None:
                 *("-dynamiclib", "-Xlinker", "-force_load", "-Xlinker", library),
                 *("-o", scratch / f"{triple}.dylib"),
             ]
-            process.run(command, what=f"linking for {sdk}-{arch}")
+            yield process.run(command, what=f"linking for {sdk}-{arch}").output

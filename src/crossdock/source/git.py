@@ -1,17 +1,40 @@
 """Questions to git about the project's checkout."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
-from crossdock.support import process
+from crossdock.support import environment, process
 from crossdock.support.errors import CommandError, InputError
 
 _REMOTE = re.compile(
     r"(?:[\w+]+://)?(?:[^/]*@)?(?P<host>[\w.-]+\.[\w-]+)(?::\d+)?[:/]"
     r"(?P<name>[\w.-]+/[\w.-]+?)(?:\.git)?/?"
 )
+
+
+class Entry(NamedTuple):
+    """A line of git's index."""
+
+    flag: str
+    mode: str
+    object: str
+    name: str
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == "160000"
+
+    @property
+    def is_link(self) -> bool:
+        return self.mode == "120000"
+
+    @property
+    def is_unwatched(self) -> bool:
+        """By `assume-unchanged`, or by `skip-worktree` as in a sparse checkout."""
+        return self.flag.islower() or self.flag == "S"
 
 
 @dataclass(frozen=True)
@@ -35,7 +58,7 @@ class Repository:
 
     def git(self, *arguments: str) -> str:
         command = ["git", "--no-optional-locks", *arguments]
-        return process.query(command, cwd=self.root).removesuffix("\n")
+        return process.query(command, cwd=self.root, inherit=environment.GIT).removesuffix("\n")
 
     def ask(self, *arguments: str) -> str | None:
         """The answer to a question that git answers with an exit status when it is "no"."""
@@ -43,6 +66,20 @@ class Repository:
             return self.git(*arguments)
         except CommandError:
             return None
+
+    def listed(self, *options: str) -> list[str]:
+        return self.git("ls-files", "-z", *options).split("\0")[:-1]
+
+    def index(self) -> list[Entry]:
+        lines = (re.split(r"[ \t]", line, maxsplit=4) for line in self.listed("--stage", "-v"))
+        return [Entry(flag, mode, target, name) for flag, mode, target, _, name in lines]
+
+    def submodules(self) -> Iterator[Repository]:
+        """Those that are checked out, and theirs in turn."""
+        for entry in self.index():
+            if entry.is_submodule and (self.root / entry.name / ".git").exists():
+                yield (inner := Repository(self.root / entry.name))
+                yield from inner.submodules()
 
     def resolve(self, ref: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
@@ -85,10 +122,14 @@ class Repository:
     def changes(self) -> list[tuple[str, Path]]:
         """Each uncommitted change, as git's status code and the file."""
         top = Path(self.git("rev-parse", "--show-toplevel"))
-        status = self.git(
-            "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--", "."
-        )
-        return [(entry[:2], top / entry[3:]) for entry in status.split("\0") if entry]
+        everything = ("--untracked-files=all", "--ignore-submodules=none")
+        status = self.git("status", "--porcelain", "-z", *everything, "--no-renames", "--", ".")
+        found = [(entry[:2], top / entry[3:]) for entry in status.split("\0") if entry]
+        for entry in self.index():
+            if entry.is_unwatched and not entry.is_link and (self.root / entry.name).is_file():
+                is_same = self.git("hash-object", "--", entry.name) == entry.object
+                found += [(" M", self.root / entry.name)] * (not is_same)
+        return found
 
     def origin(self) -> tuple[str, str] | None:
         """The host and `owner/name` of the `origin` remote, without its credentials."""

@@ -12,7 +12,11 @@ from crossdock.source.project import sdist_version
 from crossdock.support.errors import InputError
 
 BUILD_TAG = re.compile(r"b(?P<count>[1-9][0-9]{0,8})")
-VERSION_TAG = re.compile(r"v(?P<version>[0-9]+(\.[0-9]+)*((a|b|rc)[0-9]+)?(\.post[0-9]+)?)")
+# A public version in any spelling that PEP 440 takes, which covers semver's v1.3.0-rc.1.
+VERSION_TAG = re.compile(
+    r"v(?P<version>[0-9]+(\.[0-9]+)*(?i:([-_.]?(a|b|c|rc|alpha|beta|pre|preview)[-_.]?[0-9]*)?"
+    r"([-_.]?post[-_.]?[0-9]*)?([-_.]?dev[-_.]?[0-9]*)?))"
+)
 BRANCH_TAG = re.compile(r"\w[\w.-]*-b(?P<count>[1-9][0-9]{0,8})-(?P<hash>[0-9a-f]{7})", re.ASCII)
 # 1980-01-01, the earliest time that a zip file can hold.
 _NO_COMMIT_TIME = 315532800
@@ -93,21 +97,25 @@ def _tag_of(repository: Repository, commit: str, main_branch: str, asked: str | 
     else:
         on_main = build_tag in tags
     slug = re.sub(r"[^\w.-]+", "-", branch or "detached", flags=re.ASCII).strip(".-")[:80]
-    branch_tag = f"{slug or 'branch'}-{build_tag}-{commit[:7]}"
+    ending = f"-{build_tag}-{commit[:7]}"
 
-    if branch not in (None, main_branch):
-        natural = branch_tag
-    elif version_tags:
+    # What the commit is tagged as comes first, so that it does not matter how it was checked out.
+    own = [name for name in tags if BRANCH_TAG.fullmatch(name) and name.endswith(ending)]
+    if version_tags:
         natural = version_tags[-1]
+    elif on_main and (branch in (None, main_branch) or build_tag in tags):
+        natural = build_tag
     else:
-        natural = build_tag if on_main else branch_tag
+        natural = min(own, default=f"{slug or 'branch'}{ending}")
     if asked is None or asked == natural or asked in version_tags:
         return asked or natural
-    if asked.endswith(f"-{build_tag}-{commit[:7]}") and BRANCH_TAG.fullmatch(asked):
+    if asked.endswith(ending) and BRANCH_TAG.fullmatch(asked):
         return asked
     if repository.resolve(f"refs/tags/{asked}") not in (None, commit):
         raise InputError(f"--tag {asked} names another commit; check that tag out, or drop --tag")
     if on_main and (asked == build_tag or VERSION_TAG.fullmatch(asked)):
         return asked
+    if re.match(r"v[0-9]", asked) and not VERSION_TAG.fullmatch(asked):
+        raise InputError(f"--tag {asked} is not a version; write one such as v1.2.3 or v1.3.0-rc1")
     where = "" if on_main else f" and is not on {main_branch}"
     raise InputError(f"--tag {asked} contradicts the commit, which is {natural}{where}; drop --tag")

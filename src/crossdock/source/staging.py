@@ -19,8 +19,13 @@ Listing = dict[str, str]
 def source_files(root: Path, out: Path) -> list[str]:
     """What a build may see: everything that git does not ignore."""
     if repository := Repository.find(root):
-        tracked = set(_listed(repository, "--cached", "--recurse-submodules"))
-        untracked = set(_listed(repository, "--others", "--exclude-standard"))
+        # Not --recurse-submodules, which passes over one that is configured as inactive.
+        tracked = {
+            (each.root.relative_to(root) / name).as_posix() if each is not repository else name
+            for each in (repository, *repository.submodules())
+            for name in each.listed("--cached")
+        }
+        untracked = set(repository.listed("--others", "--exclude-standard"))
     elif (root / "PKG-INFO").is_file():
         # An unpacked sdist ships generated files that its .gitignore still names.
         everything = (path.relative_to(root) for path in files.walk(root))
@@ -36,10 +41,6 @@ def source_files(root: Path, out: Path) -> list[str]:
         if not name.startswith(environments) and not is_by_product(root / name, out)
     }
     return sorted(name for name in wanted if (root / name).is_file() or (root / name).is_symlink())
-
-
-def _listed(repository: Repository, *options: str) -> Iterator[str]:
-    return filter(None, repository.git("ls-files", "-z", *options).split("\0"))
 
 
 def _unignored(root: Path) -> Iterator[str]:

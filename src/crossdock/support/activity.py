@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-_URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@")
+LOGIN = re.compile(r"(?<=://)[^/\s]+@")
 
 
 def redact(text: str) -> str:
     """Hide the user and password of every URL in `text`."""
-    return _URL_CREDENTIALS.sub("***@", text)
+    return LOGIN.sub("***@", text)
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,9 @@ class InputError(CrossdockError):
 class CommandError(CrossdockError):
     """A program that crossdock started failed."""
 
-    def __init__(self, message: str, output: str = "") -> None:
+    def __init__(self, message: str, output: str = "", returncode: int = 0) -> None:
         super().__init__(message)
-        self.output = output
+        self.output, self.returncode = output, returncode
 
 
 class ToolError(CrossdockError):

@@ -107,3 +107,16 @@ def write_script(path: Path, body: str) -> Path:
 def write_launcher(path: Path, *command: str | Path) -> Path:
     """A script that runs `command`, followed by its own arguments."""
     return write_script(path, f'exec {shlex.join(map(str, command))} "$@"')
+
+
+def copy(source: Path, destination: Path) -> None:
+    """A file or a folder, with its links and modes."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    source.copy(destination, follow_symlinks=False, preserve_metadata=True)
+
+
+def set_writable(folder: Path, writable: bool) -> None:
+    for path in (*walk(folder), folder):
+        if not path.is_symlink():
+            mode = path.stat().st_mode
+            path.chmod(mode | 0o200 if writable else mode & ~0o222)

@@ -3,18 +3,19 @@
 import os
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
-from crossdock.support import activity, process_groups
+from crossdock.support import activity, environment, process_groups
 from crossdock.support.errors import CommandError, ToolError
 
 Command = Sequence[str | Path]
@@ -64,12 +65,16 @@ def run(
     command: Command,
     *,
     cwd: Path | None = None,
-    env: Mapping[str, str] | None = None,
+    env: Mapping[str, str] = frozendict(),
+    inherit: Iterable[str] = (),
     timeout: float | None = None,
     check: bool = True,
     what: str | None = None,
 ) -> Completed:
-    """Run `command`, copying its output to the current log. `what` names it in an error."""
+    """Run `command`, copying its output to the current log. `what` names it in an error.
+
+    It sees `env`, and of the user's variables only a few and those that match `inherit`.
+    """
     if _stopping.is_set():
         raise KeyboardInterrupt
     reporter = activity.current()
@@ -85,7 +90,7 @@ def run(
         child = subprocess.Popen(
             command,
             cwd=cwd,
-            env=env,
+            env=environment.for_child(env, inherit),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -117,14 +122,18 @@ def run(
     result = Completed(child.returncode, activity.redact("".join(lines.copy())), timed_out_after)
     if check and not result.ok:
         name = what or Path(command[0]).name
-        raise CommandError(f"{name} {result.outcome}\n{result.excerpt}".rstrip(), result.output)
+        message = f"{name} {result.outcome}\n{result.excerpt}".rstrip()
+        raise CommandError(message, result.output, result.returncode)
     return result
 
 
-def query(command: Command, *, cwd: Path | None = None) -> str:
+def query(command: Command, *, cwd: Path | None = None, inherit: Iterable[str] = ()) -> str:
     """The standard output of a quick command, kept out of the log."""
     with _startable(command):
-        done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
+        env = environment.for_child({}, inherit)
+        done = subprocess.run(
+            command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True
+        )
     if done.returncode:
         raise CommandError(activity.redact(os.fsdecode(done.stderr).strip()))
     return os.fsdecode(done.stdout)
@@ -133,8 +142,19 @@ def query(command: Command, *, cwd: Path | None = None) -> str:
 def attach(command: Command, env: Mapping[str, str]) -> int:
     """Run a program on the user's terminal, and give its exit status as a shell would."""
     with _startable(command):
-        status = subprocess.run(command, env=env).returncode
+        status = subprocess.run(command, env=environment.for_child(env, ["*"])).returncode
     return status if status >= 0 else 128 - status
+
+
+@cache
+def unprivileged() -> Command:
+    """The words that make even root heed permissions, and so leave the read-only tools alone."""
+    words = ("setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override")
+    if sys.platform == "linux" and not os.geteuid():
+        with suppress(CommandError, ToolError):
+            query([*words, "true"])
+            return (str(shutil.which(words[0])), *words[1:])
+    return ()
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from crossdock.formats.binary import Binary
+from crossdock.formats.binary import Binary, imports_of, parse_elf
 from crossdock.systems.base import System
 
 _ORIGIN = re.compile(r"\$(ORIGIN|\{ORIGIN\})(?=/|$)")
@@ -42,3 +42,14 @@ def shipped_library(name: str, user: Binary, tree: Path) -> Path | None:
 def _folder_of(rpath: str, binary: Binary, tree: Path) -> Path | None:
     folder = Path(_ORIGIN.sub(lambda _: str(binary.path.parent), rpath, count=1)).resolve()
     return folder if _ORIGIN.match(rpath) and folder.is_relative_to(tree) else None
+
+
+def unresolved_symbols(binary: Binary) -> set[str]:
+    """What it must import, with no version that would tie the name to one library."""
+    parsed = parse_elf(binary.path)
+    return {
+        str(symbol.name)
+        for symbol in imports_of(parsed)
+        if symbol.binding.name != "WEAK"
+        and not (symbol.symbol_version and symbol.symbol_version.has_auxiliary_version)
+    }

@@ -40,6 +40,7 @@ def write_cxx(folder: Path, prelude: str, clang: list[str], source: Path) -> Pat
         f"""\
 {prelude}
 for file; do :; done
+case $file in ../*) file=$(realpath -sm -- "$file") ;; esac
 file=${{file#{shlex.quote(str(source))}}}
 preambles={shlex.quote(str(folder / choosing.FOLDER))}${{file%/*}}
 if [ -d "$preambles" ] && header=$({find} "$preambles" {plain} "$@") &&

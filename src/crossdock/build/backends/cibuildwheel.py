@@ -1,6 +1,5 @@
 """Wheels from cibuildwheel, for projects that need its images, and for Android extensions."""
 
-import os
 import shlex
 import shutil
 from collections.abc import Iterator
@@ -21,6 +20,7 @@ _ENGINE_VARIABLES = (
     *("HOME", "XDG_RUNTIME_DIR", "DOCKER_HOST", "CONTAINERS_CONF", "CONTAINERS_STORAGE_CONF"),
     "JAVA_HOME",
 )
+_OUR_BUILDS_ONLY = ("HOME", "TMPDIR")
 
 
 def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
@@ -42,16 +42,16 @@ def build(job: Job) -> Built:
             activity.step(f"running cibuildwheel for {identifier}")
             options: process.Command = ["--only", identifier, "--output-dir", output, job.source]
             command: process.Command = [python, "-P", "-m", "cibuildwheel", *options]
-            process.run(command, cwd=job.root, env=env, what="cibuildwheel")
+            process.run(
+                command, cwd=job.root, env=env, inherit=_ENGINE_VARIABLES, what="cibuildwheel"
+            )
     tools = {"cibuildwheel": installed_versions(python)["cibuildwheel"]}
     return Built(wheels=tuple(sorted(output.glob("*.whl"))), tools=tools)
 
 
 def _environment(job: Job) -> dict[str, str]:
     row = job.row
-    env = dict(job.env) | {
-        name: os.environ[name] for name in _ENGINE_VARIABLES if name in os.environ
-    }
+    env = {name: value for name, value in job.env.items() if name not in _OUR_BUILDS_ONLY}
     env["CIBW_TEST_SKIP"] = "*"  # the smoke tests run the wheel, on more CPUs
     passed = [*row.env, *row.pass_env, *(name for name in env if name.startswith("SETUPTOOLS_SCM"))]
     if row.defines:

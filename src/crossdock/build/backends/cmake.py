@@ -36,4 +36,5 @@ def build(job: Job) -> Built:
     job.run([cmake, "--build", folder], "the build")
     installed = cmake_folder.install(job, folder)
     cmake_folder.test(job, folder)
-    return Built(installed=installed, tools=packaged.versions("cmake", "ninja"))
+    prefix = cmake_folder.configured_prefix(folder)
+    return Built(installed=installed, prefix=prefix, tools=packaged.versions("cmake", "ninja"))

@@ -15,19 +15,35 @@ lazy from crossdock.runners import launchers
 _UNREAD = re.compile(
     r"Manually-specified variables were not used by the project:\s+((?:\s+\S+\n)+)"
 )
+_PREFIX = re.compile(r"^CMAKE_INSTALL_PREFIX:\w+=(.*)", re.MULTILINE)
 _CACHED_NAME = re.compile(r"^(\w+):(?!UNINITIALIZED|INTERNAL|STATIC)", re.MULTILINE)
 
 
+def configured_prefix(folder: Path) -> Path | None:
+    """None where scikit-build-core had no need of CMake."""
+    cache = folder / "CMakeCache.txt"
+    found = cache.exists() and _PREFIX.search(os.fsdecode(cache.read_bytes()))
+    return Path(found[1]) if found else None
+
+
 def install(job: Job, folder: Path) -> Path:
-    prefix = files.fresh_folder(job.tree / "installed")
-    command: process.Command = [packaged.cmake(), "--install", folder, "--prefix", prefix]
+    """As a distribution does: for the configured prefix, but under DESTDIR."""
+    staged, prefix = files.fresh_folder(job.tree / "staged"), configured_prefix(folder) or Path("/")
+    command: process.Command = [packaged.cmake(), "--install", folder, "--strip"]
     for selection in [["--component", name] for name in job.row.components.archive] or [[]]:
-        before = files.walk(prefix)
-        job.run([*command, "--strip", *selection], "cmake --install")
-        if files.walk(prefix) == before:
+        before = files.walk(staged)
+        job.run([*command, *selection], "cmake --install", {"DESTDIR": str(staged)})
+        if files.walk(staged) == before:
             what = f"component '{selection[1]}'" if selection else "project"
             raise CrossdockError(f"the {what} installs nothing; check its install() rules")
-    return prefix
+    top = staged / prefix.relative_to(prefix.anchor)
+    for path in files.walk(staged):
+        if not (path.is_relative_to(top) or path.is_dir()):
+            raise CrossdockError(
+                f"/{path.relative_to(staged)} is installed outside the prefix, where an archive "
+                "cannot put it; give its install() rule a relative DESTINATION"
+            )
+    return top
 
 
 def test(job: Job, folder: Path) -> None:
@@ -40,7 +56,8 @@ def test(job: Job, folder: Path) -> None:
         programs = (binary for binary in binaries_in(folder) if os.access(binary.path, os.X_OK))
         launchers.replace(programs, lambda program, _: [emulator, program])
     options = ("--output-on-failure", "--no-tests=error", "--timeout", str(job.row.smoke.timeout))
-    process.run([packaged.cmake().with_name("ctest"), "--test-dir", folder, *options], env=job.env)
+    ctest = [*process.unprivileged(), packaged.cmake().with_name("ctest")]
+    process.run([*ctest, "--test-dir", folder, *options], env=job.env, what="ctest")
 
 
 def refuse_unread_defines(job: Job, folder: Path, output: str) -> None:

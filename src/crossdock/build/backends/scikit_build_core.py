@@ -27,7 +27,8 @@ def build(job: Job) -> Built:
     installed = cmake_folder.install(job, folder) if "archive" in job.build.kinds else None
     cmake_folder.test(job, folder)
     tools = {**packaged.versions("cmake", "ninja"), **built.tools}
-    return replace(built, installed=installed, tools=tools)
+    prefix = cmake_folder.configured_prefix(folder)
+    return replace(built, installed=installed, prefix=prefix, tools=tools)
 
 
 def _settings(job: Job, build_folder: Path) -> dict[str, str]:

@@ -1,21 +1,20 @@
 """The per-user cache. An entry is either whole or absent."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from pathlib import Path
 
 import filelock
 import platformdirs
 
 from crossdock.support import activity, files
+from crossdock.support.cache import inputs
 from crossdock.support.errors import InputError
 
 _STAMP = ".stamp"
-_used: ContextVar[dict[str, str] | None] = ContextVar("used", default=None)
+_CAN_SEAL = os.name == "posix"  # Windows ignores the mode of a folder
 
 
 def root() -> Path:
@@ -31,12 +30,12 @@ def tools() -> Path:
     return (root() / "tools").resolve()
 
 
-def bytecode() -> Path:
-    """Where target Pythons keep what they compile, which is slow under emulation."""
+def bytecode_options() -> tuple[str, str]:
+    """Have a target's Python keep what it compiles, which is slow under emulation."""
     folder = tools() / "bytecode"
     folder.mkdir(parents=True, exist_ok=True)
     mark_used(folder)
-    return folder
+    return "-X", f"pycache_prefix={folder}"
 
 
 @contextmanager
@@ -56,48 +55,54 @@ def locked(path: Path, waiting_for: str) -> Iterator[None]:
 
 
 def provide(name: str, what: str, fill: Callable[[Path], object]) -> Path:
-    """The tool folder `name`. On first use `fill` makes it elsewhere, so it must be movable."""
+    """The read-only tool folder `name`. `fill` first makes it elsewhere, so it must be movable."""
     path = tools() / name
-    if not path.is_dir():
+    if not _is_sealed(path):
         with locked(path, what):
-            if not path.is_dir():
+            if not _is_sealed(path):
                 activity.step(f"setting up {what} (first use only)")
-                put(path, fill)
-    if (used := _used.get()) is not None:
-        used[name] = stamp(name)
+                put(path, fill, seal=_CAN_SEAL)
+    inputs.current().tools[name] = stamp(name)
     return path
 
 
-def put(path: Path, fill: Callable[[Path], object]) -> None:
+def _is_sealed(path: Path) -> bool:
+    """A folder that is writable may have been written to, so it is made again."""
+    return path.is_dir() and not (_CAN_SEAL and path.stat().st_mode & 0o200)
+
+
+def put(path: Path, fill: Callable[[Path], object], seal: bool = False) -> None:
     """Make an entry aside and rename it into place. The caller holds its lock."""
     for abandoned in path.parent.glob(f"{path.name}~*"):
-        shutil.rmtree(abandoned, ignore_errors=True)
+        files.remove(abandoned)
     unfinished = Path(tempfile.mkdtemp(prefix=f"{path.name}~", dir=path.parent))
     try:
         unfinished.chmod(0o755)
         fill(unfinished)
         # Replaced, not written through: an entry made of links may have one to another's stamp.
         files.write_atomically(unfinished / _STAMP, os.urandom(8).hex())
+        if seal:
+            files.set_writable(unfinished, False)
         remove(path)
         unfinished.rename(path)
     finally:
-        shutil.rmtree(unfinished, ignore_errors=True)
+        files.remove(unfinished)
 
 
 def remove(path: Path) -> None:
     """Take an entry away at once, so that no run finds half of it."""
     if path.exists():
         doomed = path.rename(path.with_name(f"{path.name}~{os.urandom(4).hex()}"))
-        shutil.rmtree(doomed, ignore_errors=True)
+        files.remove(doomed)
 
 
 def stamp(name: str) -> str:
     """Differs each time the tool is fetched, since Debian or an index may then give other files."""
     entry = tools() / name
     try:
-        mark_used(entry)
+        os.utime(entry / _STAMP)
         return (entry / _STAMP).read_text()
-    except FileNotFoundError:
+    except OSError:
         return "absent"
 
 
@@ -116,18 +121,3 @@ def last_used(entry: Path) -> float:
         with suppress(FileNotFoundError):
             return path.stat().st_mtime
     return 0
-
-
-@contextmanager
-def recording_tools() -> Iterator[dict[str, str]]:
-    """Gathers the stamp of each tool that this thread asks for."""
-    used: dict[str, str] = {}
-    token = _used.set(used)
-    try:
-        yield used
-    finally:
-        _used.reset(token)
-
-
-def tools_used_so_far() -> dict[str, str]:
-    return dict(_used.get() or {})

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import override
 
+from packaging.version import Version
+
 from crossdock.hardware.architectures import ARCHES
 from crossdock.systems.base import System
 lazy import crossdock.systems.manylinux.audit as audit
@@ -13,6 +15,8 @@ lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains import zig
 lazy from crossdock.toolchains.system_libraries import system_libraries
 lazy from crossdock.toolchains.toolchain import Toolchain
+
+_NEWEST = "2.43"
 
 
 class Manylinux(System):
@@ -49,6 +53,11 @@ class Manylinux(System):
     @override
     def refusals(self, artifacts: tuple[str, ...], toolchain: str) -> Iterator[tuple[str, str]]:
         yield from super().refusals(artifacts, toolchain)
+        if Version(self.floor) > Version(_NEWEST) and toolchain == "zig":
+            yield (
+                "glibc",
+                f"no glibc {self.floor} is at hand to test on; write {_NEWEST} or earlier",
+            )
         if self.packages and toolchain != "zig":
             yield "packages", "only 'toolchain: zig' takes packages; remove one of them"
 

@@ -11,6 +11,7 @@ lazy from auditwheel.architecture import Architecture
 lazy from auditwheel.libc import Libc
 lazy from auditwheel.policy import Policy, WheelPolicies
 
+import crossdock.systems.manylinux.loading as loading
 from crossdock.formats.binary import Binary
 from crossdock.systems import elf
 from crossdock.systems.base import System
@@ -28,6 +29,7 @@ def findings(binary: Binary, tree: Path, system: System) -> Iterator[str]:
         return
     policy = _policy(system.arch.machine, system.floor)
     yield from _too_new_symbols(binary, system.floor, policy)
+    yield from loading.findings(binary, tree, system)
     yield from elf.stray_rpaths(binary, tree)
     for name in unmet_needs(binary, tree, system):
         yield (
@@ -42,7 +44,9 @@ def unmet_needs(binary: Binary, tree: Path, system: System) -> Iterator[str]:
 
 
 def _other_libc(binary: Binary) -> str | None:
-    if binary.interpreter and not _GLIBC_LOADER.fullmatch(Path(binary.interpreter).name):
+    if binary.interpreter and not re.fullmatch(
+        rf"/lib(64)?/({_GLIBC_LOADER.pattern})", binary.interpreter
+    ):
         return binary.interpreter
     return next((name for name in binary.needed if re.match(r"libc\.(so$|musl)", name)), None)
 

@@ -12,8 +12,6 @@ lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains import mingw
 lazy from crossdock.toolchains.toolchain import Toolchain
 
-_NEEDED_VARIABLES = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE")
-
 
 class Windows(System):
     os_name = "Windows"
@@ -39,9 +37,8 @@ class Windows(System):
 
     @override
     def variables(self, path: str, home: Path) -> dict[str, str]:
-        env = {name: os.environ[name] for name in _NEEDED_VARIABLES if name in os.environ}
-        env |= dict.fromkeys(("TEMP", "TMP", "USERPROFILE"), str(home))
-        return super().variables(f"{path};{env['SYSTEMROOT']}\\System32", home) | env
+        env = dict.fromkeys(("TEMP", "TMP", "USERPROFILE"), str(home))
+        return super().variables(f"{path};{os.environ['SYSTEMROOT']}\\System32", home) | env
 
 
 PLATFORMS = [

@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from crossdock.toolchains.precompiled_headers.reading import Preamble, preambles, short_hash
@@ -16,17 +17,22 @@ lazy from crossdock.support import process
 lazy from crossdock.support.errors import CommandError
 lazy from crossdock.toolchains.precompiled_headers.checking import can_go_first
 
-# How CMake's Ninja generator ends a compile. Each of them but the first is followed by a path.
-_ENDING = ("-MD", "-MT", "-MF", "-o", "-c")
+# Each is followed by the name of something that the compile writes.
+_OUTPUTS = ("-MT", "-MQ", "-MF", "-o")
 # With these, a file does not start where its text does.
 _OTHER_STARTS = ("-include", "--include", "-imacros", "-Xclang", "-Wp,", "-x", "-fmodule", "@")
 
 
 def precompiled(folder: str, compiler: str, *arguments: str) -> str | None:
-    flags, ending = arguments[:-9], arguments[-9:]
-    if (*ending[:1], *ending[1::2]) != _ENDING or any(f.startswith(_OTHER_STARTS) for f in flags):
+    *words, source = arguments
+    if "-c" not in words or "-E" in words or any(word.startswith(_OTHER_STARTS) for word in words):
         return None
-    for preamble in preambles(Path(ending[-1])):
+    flags = [
+        word
+        for before, word in pairwise(["", *words])
+        if before not in _OUTPUTS and word not in (*_OUTPUTS, "-c", "-MD", "-MMD")
+    ]
+    for preamble in preambles(Path(source)):
         if (header := Path(folder, preamble.file_name)).exists():
             return _for_preamble(preamble, header, [compiler, *flags])
     return None

@@ -147,6 +147,14 @@ static bool find_library(const char *file, char *path) {
     return false;
 }
 
+// Tells the check that the DSP really took this library.
+static void note_loaded(const char *path) {
+    FILE *evidence = fopen(setting("CROSSDOCK_EVIDENCE"), "a");
+    if (!evidence) return;
+    fprintf(evidence, "%s\n", path);
+    fclose(evidence);
+}
+
 int remote_session_control(uint32_t request, int *data, uint32_t size) {
     HOLD_LOCK;
     if (request != 2) return UNSUPPORTED;
@@ -185,6 +193,7 @@ int remote_handle64_open(const char *uri, uint64_t *handle) {
     struct reply reply = await_reply();
     *handle = reply.handle;
     dsp.handles += !reply.status;
+    if (!reply.status) note_loaded(name.path);
     stop_idle_dsp();
     return reply.status;
 }

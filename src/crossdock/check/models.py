@@ -1,0 +1,91 @@
+"""A file's trials on every CPU model, and the checks that record them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crossdock.build.rows import RowPlan
+from crossdock.check import counters, facts
+from crossdock.check.trial import Trial
+from crossdock.formats.binary import Binary
+from crossdock.hardware.architectures import CPUS
+from crossdock.hardware.cpus import XCODE
+from crossdock.manifest import Check
+from crossdock.matrix.problems import closest
+from crossdock.python.target_root import TargetRoot
+from crossdock.runners.selection import runner_for
+from crossdock.support import activity
+from crossdock.support.errors import CrossdockError
+
+
+@dataclass
+class Models:
+    plan: RowPlan
+    cpus: Sequence[str]
+    project: Path  # the row's source
+    tools: dict[str, str] = field(default_factory=dict)
+
+    def check(
+        self,
+        file: str,
+        root: TargetRoot,
+        binaries: Mapping[str, Binary],
+        scratch: Path,
+        attempt: Callable[[Trial], object],
+    ) -> list[Check]:
+        """A CPU on which there was nothing to try gets no check."""
+        checks, too_new = [], set[str]()
+        for name in self.cpus:
+            runner = runner_for(CPUS[name], self.plan.run_on, root)
+            self.tools |= runner.versions()
+            activity.step(
+                f"running the {'wheel' if file.endswith('.whl') else 'archive'} on {name}"
+            )
+            trial = Trial(self.plan, CPUS[name], runner, binaries, self.project, scratch)
+            check, too_new = self._check(file, trial, attempt), too_new | trial.too_new
+            if check.loaded or check.imported or trial.outputs or trial.too_new or not check.passed:
+                checks.append(check)
+        never = sorted(too_new.difference(*(check.loaded or () for check in checks)))
+        if never and not self.plan.row.smoke.allow_not_run and all(c.passed for c in checks):
+            error = (
+                f"{never[0]} met an illegal instruction on every CPU tried; add a model that has "
+                "its instructions to smoke.cpus, or set allow-not-run"
+            )
+            checks[-1] = checks[-1].model_copy(update={"passed": False, "error": error})
+        return checks
+
+    def _check(self, file: str, trial: Trial, attempt: Callable[[Trial], object]) -> Check:
+        smoke, error = self.plan.row.smoke, None
+        try:
+            attempt(trial)
+            if trial.outputs and trial.cpu is not XCODE:
+                _require_lines(self.plan.cpus[trial.cpu.name], trial.outputs)
+                if trial.binaries and not (trial.loaded or trial.imported):
+                    names = ", ".join([*trial.binaries][:5])
+                    raise CrossdockError(f"the commands started none of its binaries: {names}")
+            counters.require(smoke, trial.counts)
+        except CrossdockError as failure:
+            error = str(failure)
+            activity.current().log(f"FAILED: {error}\n")
+        loaded = trial.loaded
+        return Check(
+            file=file,
+            cpu=trial.cpu.name,
+            how=trial.runner.how,
+            passed=not error,
+            loaded=tuple(loaded),
+            not_loaded=tuple(sorted(trial.binaries.keys() - loaded)),
+            imported=tuple(dict.fromkeys(trial.imported)) or None,
+            facts=facts.stated(smoke.facts, trial.outputs) or None,
+            counts=trial.counts or None,
+            error=error,
+        )
+
+
+def _require_lines(expected: Sequence[str], outputs: Sequence[str]) -> None:
+    printed = {" ".join(line.split()) for output in outputs for line in output.splitlines()}
+    for line in expected:
+        if line not in printed:
+            match = closest(line, printed)
+            instead = f", but got '{match}'" if match else ", which no command printed"
+            raise CrossdockError(f"expected the line '{line}'{instead}")
