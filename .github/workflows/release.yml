@@ -34,6 +34,7 @@ jobs:
         with:
           fetch-depth: 0
           submodules: recursive
+          lfs: true
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
@@ -66,6 +67,7 @@ jobs:
         with:
           fetch-depth: 0
           submodules: recursive
+          lfs: true
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
@@ -107,6 +109,7 @@ jobs:
         with:
           fetch-depth: 0
           submodules: recursive
+          lfs: true
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
@@ -146,6 +149,7 @@ jobs:
         with:
           fetch-depth: 0
           submodules: recursive
+          lfs: true
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
@@ -195,6 +199,7 @@ jobs:
         with:
           fetch-depth: 0
           submodules: recursive
+          lfs: true
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
@@ -211,24 +216,60 @@ jobs:
         run: |
           crossdock publish --github --tag "$TAG" --out "$RUNNER_TEMP/dist"
 
-  pages:
-    name: pages
+  # A job with the github-pages environment counts as a deployment, so this one asks first.
+  site:
+    name: whose site
     needs: [publish]
     runs-on: ubuntu-24.04
-    # One at a time, so that an older list never replaces a newer one.
-    concurrency: pages
-    environment:
-      name: github-pages
-      url: ${{ steps.deploy.outputs.page_url }}
     permissions:
       contents: read
-      pages: write # to deploy
-      id-token: write # Pages asks which workflow is deploying
+      pages: read # to find the site
+      deployments: read # to see who deployed the site last
+      actions: read # and with which workflow
+    outputs:
+      free: ${{ steps.ask.outputs.free }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0
           submodules: recursive
+          lfs: true
+          persist-credentials: false
+      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+        with:
+          python-version: "3.15"
+      - name: Install crossdock
+        run: python -m pip install "$CROSSDOCK_SOURCE"
+      - id: ask
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: |
+          free=$(crossdock pages --may-deploy)
+          echo "free=$free" >> "$GITHUB_OUTPUT"
+          [ "$free" = true ] || echo "::notice::Nothing is deployed to Pages. This step's log says why."
+
+  pages:
+    name: pages
+    needs: [site]
+    runs-on: ubuntu-24.04
+    if: needs.site.outputs.free == 'true'
+    # One at a time, so that an older list never replaces a newer one.
+    concurrency: pages
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.url }}
+    permissions:
+      contents: write # Pages needs a new commit for each deployment
+      pages: write # to deploy
+      id-token: write # Pages asks which workflow is deploying
+      deployments: read # to see who deployed the site last
+      actions: read # and with which workflow
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 0
+          submodules: recursive
+          lfs: true
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
@@ -238,8 +279,16 @@ jobs:
       - env:
           GITHUB_TOKEN: ${{ github.token }}
         run: crossdock pages "$RUNNER_TEMP/site"
-      - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
+      - id: upload
+        uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:
+          # An earlier attempt's artifact is still there.
+          name: github-pages-${{ github.run_attempt }}
           path: ${{ runner.temp }}/site
       - id: deploy
-        uses: actions/deploy-pages@cd2ce8fcbc39b97be8ca5fce6e763baed58fa128 # v5.0.0
+        env:
+          ARTIFACT: ${{ steps.upload.outputs.artifact_id }}
+          GITHUB_TOKEN: ${{ github.token }}
+        run: |
+          url=$(crossdock pages "$RUNNER_TEMP/site" --deploy "$ARTIFACT")
+          echo "url=$url" >> "$GITHUB_OUTPUT"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
+from tests.support.pages import Pages
 from tests.support.projects import shell
 
 from crossdock.support import files
@@ -16,7 +17,7 @@ from crossdock.support.cache import store
 
 _EXPRESSION = re.compile(r"\$\{\{ (.*?) \}\}")
 # Nothing that these do can be had on one machine with no GitHub.
-_WITHOUT_EFFECT = ("setup-python", "cache", "attest", "deploy-pages")
+_WITHOUT_EFFECT = ("setup-python", "cache", "attest")
 
 
 class Context(dict):
@@ -38,13 +39,18 @@ class Run:
     folder: Path
     token: str = ""
     secrets: dict = field(default_factory=dict)
+    pages: Pages | None = None
+    attempt: int = 0
     finished: dict = field(default_factory=dict)  # each job's outputs, by its key
+    site_artifacts: list = field(default_factory=list)  # (name, id), from every attempt
 
     @property
     def artifacts(self):
         return self.folder / "artifacts"
 
     def run(self):
+        """A further call re-runs the failed jobs."""
+        self.attempt += 1
         text = shell("git", "-C", self.origin, "show", f"{self.ref}:.github/workflows/release.yml")
         self.workflow = yaml.safe_load(text)
         for module in ("crossdock", "nox"):
@@ -52,8 +58,9 @@ class Run:
         kind = "tag" if self.ref.startswith("refs/tags/") else "branch"
         github = {"event_name": self.event, "ref_type": kind, "token": self.token}
         github |= {"ref": self.ref, "ref_name": self.ref.split("/", 2)[2]}
+        github |= {"run_attempt": self.attempt}
         for key, job in self.workflow["jobs"].items():
-            if not self.finished.keys() >= set(job.get("needs", ())):
+            if key in self.finished or not self.finished.keys() >= set(job.get("needs", ())):
                 continue
             needs = {name: {"outputs": self.finished[name]} for name in job.get("needs", ())}
             scope = {"github": github, "needs": needs, "secrets": self.secrets}
@@ -64,7 +71,16 @@ class Run:
         return self
 
     def _job(self, key, job, scope):
-        machine = self.folder / f"{key}-{scope['matrix'].get('id', 'job')}"
+        state = "failure"
+        try:
+            outputs, state = self._steps(key, job, scope), "success"
+            return outputs
+        finally:
+            if "github-pages" in str(job.get("environment")):
+                self.pages.record_job(scope["github"]["ref_name"], state=state)
+
+    def _steps(self, key, job, scope):
+        machine = self.folder / f"{key}-{scope['matrix'].get('id', 'job')}-{self.attempt}"
         temp, cache = files.fresh_folder(machine / "temp"), machine / ".cache/crossdock"
         (files.fresh_folder(cache) / "tools").symlink_to(store.tools())
         scope = scope | {"runner": {"temp": temp}, "steps": {}}
@@ -72,12 +88,19 @@ class Run:
             if "uses" in step:
                 action = re.match(r"actions/([\w-]+)@", step["uses"])[1]
                 if action not in _WITHOUT_EFFECT:
-                    self._action(action, _filled(step.get("with", {}), scope), machine)
+                    outputs = self._action(action, _filled(step.get("with", {}), scope), machine)
+                    scope["steps"][step.get("id")] = {"outputs": outputs}
             elif step.get("name") != "Install crossdock":
                 env = self.workflow["env"] | job.get("env", {}) | step.get("env", {})
+                env |= {"GITHUB_SHA": self._commit()}
+                if self.pages and job["permissions"].get("id-token") == "write":
+                    env |= self.pages.identity_variables()
                 outputs = self._command(step["run"], _filled(env, scope), machine)
                 scope["steps"][step.get("id")] = {"outputs": outputs}
         return _filled(job.get("outputs", {}), scope)
+
+    def _commit(self):
+        return shell("git", "-C", self.origin, "rev-parse", f"{self.ref}^{{commit}}").strip()
 
     def _action(self, action, inputs, machine):
         if action == "checkout":
@@ -85,13 +108,25 @@ class Run:
             shell("git", "clone", "-q", *depth, self.origin.as_uri(), machine / "work")
             shell("git", "fetch", "-q", "origin", self.ref, cwd=machine / "work")
             shell("git", "checkout", "-q", "--detach", "FETCH_HEAD", cwd=machine / "work")
-        elif action in ("upload-artifact", "upload-pages-artifact"):
-            shutil.copytree(inputs["path"], self.artifacts / inputs.get("name", "github-pages"))
+        elif action == "upload-artifact":
+            if inputs.get("overwrite") == "True":
+                files.remove(self.artifacts / inputs["name"])
+            shutil.copytree(inputs["path"], self.artifacts / inputs["name"])
+        elif action == "upload-pages-artifact":
+            number = self.pages.store(Path(inputs["path"]))
+            self.site_artifacts.append((inputs.get("name", "github-pages"), number))
+            return {"artifact_id": number}
+        elif action == "deploy-pages":
+            wanted = inputs.get("artifact_name", "github-pages")
+            found = [number for name, number in self.site_artifacts if name == wanted]
+            assert len(found) == 1, f"Multiple artifacts named {wanted}"
+            assert self.pages.start(self._commit(), *found) == "succeed", "deployment_failed"
         elif "name" in inputs:
             shutil.copytree(self.artifacts / inputs["name"], inputs["path"])
         else:
             for artifact in self.artifacts.glob(inputs["pattern"]):
                 shutil.copytree(artifact, Path(inputs["path"], artifact.name))
+        return {}
 
     def _command(self, script, env, machine):
         output = machine / "output"
@@ -106,7 +141,8 @@ class Run:
         cwd = machine / "work" / self.workflow["defaults"]["run"].get("working-directory", "")
         shell("bash", "-eo", "pipefail", "-c", script, cwd=cwd, env=runner | env)
         found = re.findall(r"^(\w+)<<(\w+)\n(.*?)\n\2$", output.read_text(), re.DOTALL | re.M)
-        return {name: value for name, _, value in found}
+        short = re.findall(r"^(\w+)=(.*)$", output.read_text(), re.M)
+        return dict(short) | {name: value for name, _, value in found}
 
 
 def _evaluate(expression, scope):

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from tests.support import github_shapes as shapes
+from tests.support import pages
 from tests.support.loopback import Reply
 
 TOKEN = "ghp_planted0token0of0the0double"
@@ -88,6 +89,7 @@ class GitHub:
         self.archived = self.immutable = False
         self.list_lag = 0  # how many lists leave a new draft out
         self.exchanges = []  # (method, route, request, reply)
+        self.pages = pages.Pages(self)
         self._unlisted = {}
 
     def add(self, tag, **fields):
@@ -107,13 +109,16 @@ class GitHub:
             return Reply(200, asset.content) if asset else Reply(404)
         if found := re.fullmatch(r"/storage/(\d+)", request.path):
             return Reply(200, self._asset(found[1])[1].content)
-        for (method, route), name in ROUTES.items():
+        if reply := self.pages.answer(request):
+            return reply
+        for (method, route), name in (ROUTES | pages.ROUTES).items():
             root = "/uploads" if name == "upload" else "/api/v3"
             pattern = f"{root}/repos/acme/demo" + re.sub(r"\{\w+\}", "(.+)", route)
             if method == request.method and (found := re.fullmatch(pattern, request.path)):
                 try:
                     self._authorise(request)
-                    reply = getattr(self, name)(request, *found.groups())
+                    owner = self if (method, route) in ROUTES else self.pages
+                    reply = getattr(owner, name)(request, *found.groups())
                 except Refusal as refusal:
                     reply = refusal.reply
                 self.exchanges.append((method, route, request, reply))

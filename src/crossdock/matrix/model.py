@@ -326,7 +326,10 @@ class Ci(Section):
     )
     pypi_rules: bool = Field(default=True, description="Hold the packages to PyPI's rules.")
     attest: bool = Field(default=True, description="Attest where the files were built.")
-    pages: bool = Field(default=True, description="Deploy an index of all releases to Pages.")
+    pages: bool = Field(
+        default=True,
+        description="Deploy an index of all releases to Pages, unless another site is there.",
+    )
 
 
 class Matrix(Section):

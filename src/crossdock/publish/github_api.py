@@ -70,7 +70,7 @@ class GitHubApi:
     def __init__(self, hosting: Hosting, token: str | None) -> None:
         self.name = hosting.name
         self._token = token or ""
-        self._session = github3.session.GitHubSession(network.CONNECT_TIMEOUT, network.READ_TIMEOUT)
+        self._session = github3.session.GitHubSession(*network.TIMEOUTS)
         self._session.base_url = hosting.api_url
         self._session.headers["X-GitHub-Api-Version"] = _API_VERSION
         self._session.headers["Accept"] = "application/vnd.github+json"
@@ -101,20 +101,19 @@ class GitHubApi:
             raise InputError(f"GITHUB_TOKEN may not write to {self.name}; it needs contents: write")
 
     def tag_commit(self, tag: str) -> str | None:
-        found = self._get(f"read the tag {tag}", f"git/ref/tags/{quote(tag)}")
+        found = self.get(f"read the tag {tag}", f"git/ref/tags/{quote(tag)}")
         while found and found["object"]["type"] == "tag":
-            found = self._get(f"read the tag {tag}", f"git/tags/{found['object']['sha']}")
+            found = self.get(f"read the tag {tag}", f"git/tags/{found['object']['sha']}")
         return str(found["object"]["sha"]) if found else None
 
     def compare(self, base: str, head: str) -> str | None:
         """Whether `head` is ahead, behind, identical or diverged. None if GitHub lacks one."""
-        found = self._get("compare commits", f"compare/{quote(base)}...{quote(head)}?per_page=1")
+        found = self.get("compare commits", f"compare/{quote(base)}...{quote(head)}?per_page=1")
         return str(found["status"]) if found else None
 
     def releases[T](self, keep: Callable[[RemoteRelease], T]) -> list[T]:
         """What `keep` takes from each release, drafts too, in no order. There may be thousands."""
-        url = f"{self._repository.url}/releases"
-        return self._list("list the releases", url, lambda x: keep(RemoteRelease(**x)))
+        return self.items("list the releases", "releases", lambda x: keep(RemoteRelease(**x)))
 
     def reread(self, release: RemoteRelease) -> RemoteRelease:
         return RemoteRelease(**self._current(release))
@@ -124,7 +123,7 @@ class GitHubApi:
         return None if found.draft else found
 
     def latest_tag(self) -> str | None:
-        found = self._get("read the latest release", "releases/latest")
+        found = self.get("read the latest release", "releases/latest")
         return str(found["tag_name"]) if found else None
 
     def assets(self, release: RemoteRelease) -> list[RemoteAsset]:
@@ -138,10 +137,10 @@ class GitHubApi:
         return self._hashes[asset.url]
 
     def content(self, asset: RemoteAsset) -> bytes:
-        return self._download(asset, lambda response: _checked(response).content)
+        return self._download(asset, lambda response: network.checked(response).content)
 
     def delete(self, thing: RemoteAsset | RemoteRelease) -> None:
-        self._call(f"delete {thing.name}", lambda: _found(self._session.delete(thing.url)))
+        self._call(f"delete {thing.name}", lambda: network.found(self._session.delete(thing.url)))
 
     def create_draft(
         self, fields: dict[str, Any], landed: Callable[[], RemoteRelease | None]
@@ -160,7 +159,9 @@ class GitHubApi:
     ) -> RemoteRelease:
         # github3.py's own edit() cannot say make_latest, and keeps quiet about a 404.
         def patch() -> RemoteRelease:
-            return RemoteRelease(**_checked(self._session.patch(release.url, json=fields())).json())
+            return RemoteRelease(
+                **network.checked(self._session.patch(release.url, json=fields())).json()
+            )
 
         return self._write(what, patch, landed)
 
@@ -187,16 +188,30 @@ class GitHubApi:
         return lambda path, landed: self._write(f"upload {path.name}", lambda: send(path), landed)
 
     def _current(self, release: RemoteRelease) -> dict[str, Any]:
-        if found := self._get("read the release", f"releases/{release.id}"):
+        if found := self.get("read the release", f"releases/{release.id}"):
             return found
         raise CrossdockError("the release was deleted meanwhile; run the same command again")
 
-    def _get(self, what: str, path: str) -> dict[str, Any] | None:
+    def get(self, what: str, path: str) -> dict[str, Any] | None:
         def fetch() -> dict[str, Any] | None:
             response = self._session.get(f"{self._repository.url}/{path}")
-            return dict(response.json()) if _found(response) else None
+            return dict(response.json()) if network.found(response) else None
 
         return self._call(what, fetch)
+
+    def items[T](self, what: str, path: str, read: Callable[[Any], T]) -> list[T]:
+        return self._list(what, f"{self._repository.url}/{path}", read)
+
+    def send(
+        self, what: str, method: str, path: str, fields: dict[str, Any], secret: str | None = None
+    ) -> dict[str, Any]:
+        """A write that is safe to repeat. `secret` is among the fields."""
+
+        def write() -> dict[str, Any]:
+            url = f"{self._repository.url}/{path}"
+            return dict(network.checked(self._session.request(method, url, json=fields)).json())
+
+        return network.Patience([self._token, secret])(what, lambda: _as_requests(what, write))
 
     def _list[T](self, what: str, url: str, read: Callable[[Any], T]) -> list[T]:
         return self._call(what, lambda: [*map(read, GitHubIterator(-1, url, dict, self._session))])
@@ -228,12 +243,3 @@ def _as_requests[T](what: str, attempt: Callable[[], T]) -> T:
         raise CrossdockError(
             f"cannot {what}: the reply is not GitHub's; check GITHUB_API_URL"
         ) from None
-
-
-def _checked(response: requests.Response) -> requests.Response:
-    response.raise_for_status()
-    return response
-
-
-def _found(response: requests.Response) -> bool:
-    return response.status_code != 404 and _checked(response).ok

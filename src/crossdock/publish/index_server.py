@@ -49,8 +49,7 @@ class IndexServer:
         repository = self._settings.create_repository()
         # Unlike the password, this renews a token from trusted publishing.
         repository.session.auth = self._settings.auth.authenticator
-        timeout = (network.CONNECT_TIMEOUT, network.READ_TIMEOUT)
-        repository.session.post = partial(repository.session.post, timeout=timeout)  # type: ignore[method-assign]
+        repository.session.post = partial(repository.session.post, timeout=network.TIMEOUTS)  # type: ignore[method-assign]
         for adapter in list(repository.session.adapters):
             repository.session.mount(adapter, requests.adapters.HTTPAdapter(max_retries=0))
 

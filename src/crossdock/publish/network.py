@@ -16,8 +16,7 @@ from crossdock.publish import reasons
 from crossdock.support import activity
 from crossdock.support.errors import CrossdockError
 
-CONNECT_TIMEOUT = 30
-READ_TIMEOUT = 300  # a server stores a large upload before it answers
+TIMEOUTS = (30, 300)  # to connect, and to read: a server stores a large upload before it answers
 _TRIES = 5
 _THROTTLED_TRIES = 7  # backing off from a minute, these outlast an hourly limit
 _LONGEST_WAIT = 3700
@@ -97,6 +96,15 @@ class Patience:
 
 def wait(seconds: float) -> None:
     time.sleep(seconds)
+
+
+def checked(response: requests.Response) -> requests.Response:
+    response.raise_for_status()
+    return response
+
+
+def found(response: requests.Response) -> bool:
+    return response.status_code != 404 and checked(response).ok
 
 
 def sha256_of(response: requests.Response) -> str:

@@ -1,5 +1,6 @@
 """A static index of the wheels and sdists in every published GitHub release."""
 
+import hashlib
 from contextlib import suppress
 from itertools import groupby, islice
 from pathlib import Path
@@ -24,9 +25,11 @@ from crossdock.publish.github_api import (
     find_token,
 )
 from crossdock.render.index import write_index
-from crossdock.render.page import write_page
+from crossdock.render.page import PAGE, write_page
 from crossdock.source.identity import BRANCH_TAG
+from crossdock.support import files
 
+STAMP = "crossdock.txt"  # a hash of the pages, which shows whether a deployment is served
 # Each costs a request, of the thousand an hour that a workflow may make.
 _MOST_MANIFESTS = 100
 
@@ -52,7 +55,11 @@ def write_pages(root: Path, site: Path) -> int:
                 baseline=next((b for b in BASELINES if f"-{build_tag(b)}-" in remote.name), None),
             )
             located.append((asset, remote.browser_download_url))
-    return write_index(site / "simple", located)
+    count = write_index(site / "simple", located)
+    pages = sorted([*site.glob(PAGE), *site.glob(f"simple*/**/{PAGE}")])
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in pages))
+    files.write_atomically(site / STAMP, f"{digest.hexdigest()}\n")
+    return count
 
 
 def _if_listed(release: RemoteRelease) -> RemoteRelease | None:

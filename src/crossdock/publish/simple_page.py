@@ -64,7 +64,7 @@ class SimplePages:
             headers={"Cache-Control": "max-age=0", "Accept": "*/*" if is_file else "text/html"},
             allow_redirects=is_file,
             stream=is_file,
-            timeout=(network.CONNECT_TIMEOUT, network.READ_TIMEOUT),
+            timeout=network.TIMEOUTS,
         )
 
 

@@ -10,9 +10,10 @@ from urllib.parse import quote
 from crossdock.hardware.architectures import BASELINES
 from crossdock.manifest import Asset, Manifest
 from crossdock.render import templating
-from crossdock.support import files
+from crossdock.support import activity, files
 
 _PAGE = "index.html"
+_MARK = b'<meta name="pypi:repository-version" content="1.0">\n<title>'
 
 
 def write_local_index(out: Path, releases: Sequence[tuple[Path, Manifest]]) -> None:
@@ -55,12 +56,27 @@ def _write_one(simple: Path, located: Iterable[tuple[Asset, str]]) -> int:
     # In this order, whatever a page links to exists at every moment.
     for project, links in projects.items():
         text = page.render(title=f"Links for {project}", links=sorted(links.values()))
-        files.write_atomically(simple / project / _PAGE, text)
+        _write(simple / project / _PAGE, text)
     listing = [(project, f"{project}/", None) for project in sorted(projects)]
-    files.write_atomically(simple / _PAGE, page.render(title="Simple index", links=listing))
+    _write(simple / _PAGE, page.render(title="Simple index", links=listing))
     for stale in list(simple.glob(f"*/{_PAGE}")):
-        if stale.parent.name not in projects:
+        if stale.parent.name not in projects and _is_ours(stale):
             stale.unlink(missing_ok=True)
             with suppress(OSError):
                 stale.parent.rmdir()
     return sum(map(len, projects.values()))
+
+
+def _write(page: Path, text: str) -> None:
+    if page.exists() and not _is_ours(page):
+        activity.step(f"crossdock did not write {page}; move it to get an index there")
+    else:
+        files.write_atomically(page, text)
+
+
+def _is_ours(page: Path) -> bool:
+    """The folder may be part of someone's site. Another run may have just removed the page."""
+    try:
+        return bool(files.found_in(page, [_MARK]))
+    except FileNotFoundError:
+        return True

@@ -32,14 +32,15 @@ def test_a_tag_push_gives_the_release_that_one_machine_makes(
     project.git(*push[1:])
 
     secrets = {"TWINE_USERNAME": INDEX_USER, "TWINE_PASSWORD": INDEX_PASSWORD}
-    run = Run(github.bare, "refs/tags/b2", "push", tmp_path / "run", TOKEN, secrets).run()
+    run = Run(github.bare, "refs/tags/b2", "push", tmp_path / "run", TOKEN, secrets, github.pages)
+    run.run()
 
-    assert list(run.finished) == ["plan", "build", "smoke", "merge", "attest", "publish", "pages"]
+    assert list(run.finished) == list(run.workflow["jobs"])
     [release] = github.releases
     assert (release.draft, release.hashes()) == (False, shipped(project.root / "dist/b2"))
     assert release.body == (project.root / "dist/b2/NOTES.md").read_text()
     assert len(index.hashes()) == 2
-    assert (run.artifacts / "github-pages/simple/summer/index.html").read_text().count("<a ") == 2
+    assert github.pages.served["simple/summer/index.html"].count(b"<a ") == 2
 
 
 def test_a_pull_request_stops_after_the_merge(project, github, server, tmp_path, request):

@@ -42,3 +42,12 @@ def test_names_are_normalised_and_old_projects_leave(tmp_path):
     write_local_index(tmp_path, [release(tmp_path, "b2", "1.0", name="My_Lib")])
     assert sorted(path.name for path in (tmp_path / "simple").iterdir()) == ["index.html", "my-lib"]
     assert 'href="my-lib/"' in (tmp_path / "simple/index.html").read_text()
+
+
+def test_pages_that_someone_else_wrote_stay(tmp_path):
+    theirs = [tmp_path / "simple/index.html", tmp_path / "simple/example/index.html"]
+    theirs[1].parent.mkdir(parents=True)
+    for page in theirs:
+        page.write_text("A simple example")
+    write_local_index(tmp_path, [release(tmp_path, "b3", "0.1.3")])
+    assert [page.read_text() for page in theirs] == ["A simple example"] * 2

@@ -63,6 +63,8 @@ def test_every_form_is_clean_and_only_publishing_holds_secrets(demo, crossdock, 
     workflow = yaml.safe_load(path.read_text())
     assert workflow["env"]["CROSSDOCK_SOURCE"] == SOURCE
     for name, job in workflow["jobs"].items():
+        checkouts = [step for step in job["steps"] if "/checkout@" in step.get("uses", "")]
+        assert all(step["with"]["lfs"] for step in checkouts)
         if name in ("plan", "build", "merge"):
             assert job["permissions"] == {"contents": "read"}
             assert not re.search(r"secrets\.|github\.token", str(job))
