@@ -57,9 +57,6 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
     if Version(floor) < Version(platform.oldest):
         advice = f"write {platform.oldest} or later"
         yield entry.line_of(key), f"{key} {floor} is too old for {platform.name}; {advice}"
-    expects = row.smoke.expect or any(row.smoke.cpus.values())
-    if expects and not (row.smoke.archive or row.smoke.wheel):
-        yield entry.line_of("smoke"), "output is expected of no command; add 'archive' or 'wheel'"
     if row.baseline and CPUS[row.baseline] not in platform.models:
         own = ", ".join(cpu.name for cpu in platform.models if cpu.march)
         advice = f"choose from {own}" if own else "remove it"
@@ -94,6 +91,10 @@ def _without_effect(entry: Entry, platform: System) -> Iterator[Mistake]:
             {} if counted >= {*row.smoke.must_not_count} else {"must-not-count": "no CPU counts it"}
         ),
     }
+    expects = row.smoke.expect or any(row.smoke.cpus.values())
+    if expects and not (row.smoke.archive or row.smoke.wheel or platform.is_portable):
+        yield entry.line_of("smoke"), "output is expected of no command; add 'archive' or 'wheel'"
+        return
     if any(row.smoke.cpus.values()) and not has_commands:
         causes["cpus"] = "no command prints what it expects"
     for key, cause in causes.items():

@@ -89,7 +89,6 @@ def test_test_dependencies_come_from_wheels_debian_and_pure_sdists(squeeze):
         ),
         ("defines: {FAULT: other-headers}", "not the target's headers"),
         ("smoke: {requires: scoring-matrices==0.3.5}", "no wheel, Debian package or pure sdist"),
-        ("python: 3.12", "has Python 3.12 for linux-riscv64; set 'python' to 3.13"),
         ("smoke: {requires: 'numpy>=999'}", "numpy cannot be had for Python 3.13 on linux-riscv64"),
     ],
 )

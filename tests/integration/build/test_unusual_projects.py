@@ -4,47 +4,18 @@ import tarfile
 import zipfile
 
 import pytest
+from tests.support.modules import CMAKE, PYPROJECT, empty_project, with_module
 from tests.support.projects import CROSSDOCK, Project, shell
-
-MODULE = """\
-#include <Python.h>
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "%(name)s"};
-PyMODINIT_FUNC PyInit_%(name)s(void) { %(code)s return PyModuleDef_Init(&definition); }
-"""
-CMAKE = "cmake_minimum_required(VERSION 3.26)\nproject(demo C)\n"
-PYPROJECT = """\
-[build-system]
-requires = ["scikit-build-core"]
-build-backend = "scikit_build_core.build"
-[project]
-name = "demo"
-version = "1.0"
-"""
 
 
 @pytest.fixture
 def demo(tmp_path):
-    project = Project(tmp_path / "demo")
-    project.write("LICENSE", "MIT")
-    project.git("init", "--initial-branch=main")
-    return project
+    return empty_project(tmp_path / "demo")
 
 
 def init(project):
     project.crossdock("init")
     project.commit()
-
-
-def with_module(project, name, code="", more_cmake=""):
-    project.write("pyproject.toml", PYPROJECT)
-    project.write("demo/__init__.py", "")
-    project.write("module.c", MODULE % {"name": name, "code": code})
-    project.write(
-        "CMakeLists.txt",
-        f"{CMAKE}find_package(Python REQUIRED COMPONENTS Development.Module)\n"
-        f"python_add_library({name} MODULE WITH_SOABI module.c)\n"
-        f"install(TARGETS {name} DESTINATION demo)\n{more_cmake}\n",
-    )
 
 
 def test_a_module_named_for_a_newer_cpu_need_load_only_where_its_package_picks_it(demo):
@@ -57,7 +28,7 @@ def test_a_module_named_for_a_newer_cpu_need_load_only_where_its_package_picks_i
     assert "killed by signal 4" in demo.crossdock("release", "--only", "linux-x64", expect=1)
 
     with_module(demo, "sum_avx2", "abort();")
-    assert "failed to load" in demo.crossdock("release", "--only", "linux-x64", expect=1)
+    assert "killed by signal 6" in demo.crossdock("release", "--only", "linux-x64", expect=1)
 
     with_module(demo, "plain", avx2)
     printed = demo.crossdock("release", "--only", "linux-x64", expect=1)

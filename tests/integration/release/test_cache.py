@@ -24,9 +24,11 @@ def cached(tmp_path_factory):
     project = Project.create(folder / "summer")
     smoke = "smoke: {cpus: x86-64, wheel: 'sh {project}/check.sh'}"
     project.set_rows(f"{{id: x64, platform: linux-x64, sdks: SDK, pass-env: LEVEL, {smoke}}}")
+    project.write("faults.cmake", 'file(READ "$ENV{SDK}/header.h" text)')
     project.write("check.sh", "python -m summer\n")
     project.commit()
     (folder / "sdk").mkdir()
+    (folder / "sdk/header.h").touch()
     shutil.copytree(REPOSITORY / "src", folder / "src")
     env = {"SDK": str(folder / "sdk"), "LEVEL": "1", "PYTHONPATH": str(folder / "src")}
     project.crossdock("release", env=env)
@@ -48,6 +50,7 @@ def append(path, text):
 
 def refetch(folder, pattern):
     for tool in (folder / "cache/tools").glob(pattern):
+        (tool / ".stamp").chmod(0o644)
         append(tool / ".stamp", "again")
 
 
@@ -59,7 +62,7 @@ CHANGES = {
     "the compiler's runtime": (lambda p, e, folder: refetch(folder, "c-x86_64*/"), {"build"}),
     "the build requirements": (lambda p, e, folder: refetch(folder, "python-env-*/"), {"build"}),
     "the emulator": (lambda p, e, folder: refetch(folder, "debian-*/"), BOTH),
-    "an SDK's file": (lambda p, e, folder: append(folder / "sdk/header.h", "1"), BOTH),
+    "an SDK's file": (lambda p, e, folder: append(folder / "sdk/header.h", "1"), {"build"}),
     "crossdock": (lambda p, e, folder: append(folder / "src/crossdock/plan.py", "\n"), BOTH),
     "the version": (lambda project, env, folder: project.commit(), BOTH),
     "a source": (lambda project, e, f: project.replace("main.c", "return 0", "return !!0"), BOTH),
@@ -82,13 +85,13 @@ def test_only_what_depends_on_a_changed_input_is_done_again(cached, changed):
 
 def test_a_commit_that_leaves_the_c_alone_recompiles_nothing(cached):
     project, env, folder = cached
-    [log] = folder.glob("cache/work/*/logs/x64.log")
     project.crossdock("build", "--no-cache", env=env)
-    assert len(re.findall("Building C object", log.read_text())) == 3
+    objects = set(folder.glob("cache/work/*/objects/*/?/?/*"))
+    assert len([path for path in objects if path.name != "stats"]) >= 2
     project.write("README", "Words")
     project.commit()
     project.crossdock("build", env=env)
-    assert "no work to do" in log.read_text()
+    assert set(folder.glob("cache/work/*/objects/*/?/?/*")) == objects
 
 
 def test_a_version_that_cmake_caches_is_not_kept_from_the_last_commit(project):

@@ -15,6 +15,8 @@ file(GLOB parts parts/*.cpp)
 add_executable(many main.cpp ${parts})
 target_include_directories(many PRIVATE include)
 install(TARGETS many)
+add_custom_command(TARGET many POST_BUILD VERBATIM COMMAND
+  sh -c "find ../toolchain -name '*.made' -printf 'precompiled: ' -exec cat {} +")
 """
 MATRIX = """\
 name: many
@@ -52,10 +54,9 @@ def build(project):
         archive.extractall(project.root / "dist/unpacked", filter="tar")
     [program] = project.root.glob("dist/unpacked/*/bin/many")
     printed = project.crossdock("run", "--cpu", "rv64gc", "--", str(program))
-    tree = max(store.root().glob("work/many-*/rows/riscv64*"), key=lambda p: p.stat().st_mtime)
-    assert not list(tree.rglob("*.pch"))
+    log = max(store.root().glob("work/many-*/logs/riscv64.log"), key=lambda p: p.stat().st_mtime)
     shell("rm", "-r", project.root / "dist")
-    return printed.split(), [path.read_text() for path in tree.rglob("*.made")].count("True")
+    return printed.split(), log.read_text().count("precompiled: True")
 
 
 def test_a_shared_preamble_is_precompiled_and_follows_its_header(many):

@@ -82,3 +82,25 @@ def test_a_folder_without_history_needs_a_tag(project):
     assert planned(loose, "b7") == ("b7", "0.3.7")
     with pytest.raises(InputError, match="not a release tag"):
         planned(loose, "../up")
+
+
+@pytest.mark.parametrize(
+    ("tag", "version"),
+    [
+        ("v1.3.0-rc1", "1.3.0rc1"),
+        ("v1.3.0-beta.2", "1.3.0b2"),
+        ("v1.3.0.dev1", "1.3.0.dev1"),
+        ("v2-RC1", "2rc1"),
+        ("b1", "0.3.1"),
+    ],
+)
+def test_a_tagged_commit_is_the_same_release_on_any_branch_or_none(project, tag, version):
+    project.git("tag", tag)
+    for checkout in (["main"], ["-b", "release/1.x"], ["--detach"]):
+        project.git("checkout", *checkout)
+        assert planned(project) == planned(project, tag) == (tag, version)
+
+
+def test_a_tag_that_only_looks_like_a_version_is_explained(project):
+    with pytest.raises(InputError, match=r"not a version; write one such as v1\.2\.3"):
+        planned(project, "v1.3.0-nightly")

@@ -50,7 +50,9 @@ def _lay_out(board: Board, simulator: str, target_root: Path, root: Path) -> Non
     texts = {
         "proc/board-cpuinfo": board.cpuinfo(),
         **{f"sys/devices/system/cpu/{k}": every_core for k in ("online", "possible", "present")},
-        **({"proc/set_ai_thread": ""} if board.set_aside_cores else {}),
     }
     for path, text in texts.items():
         files.write_atomically(root / path, text)
+    if board.set_aside_cores:
+        # The root is read-only, and the simulator only needs something that opens for writing.
+        (root / "proc/set_ai_thread").symlink_to("/dev/zero")

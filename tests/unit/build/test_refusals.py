@@ -1,0 +1,52 @@
+"""`plan` refuses, with its line, a row that could never be built or a setting with no effect."""
+
+import pytest
+
+from crossdock.plan import make_plan
+from crossdock.support.errors import InputError
+
+MANY = ", ".join(f"D{n}: 1" for n in range(9000))
+
+
+@pytest.mark.parametrize(
+    ("settings", "cure"),
+    [
+        ("platform: linux-riscv64, python: 3.12", "set 'python' to 3.13 or 3.15"),
+        ("platform: linux-x64, python: 3.15t", "has Python 3.15t for linux-x64"),
+        ("platform: macos-arm64", "extension modules for macos-arm64 need its own Python"),
+        ("platform: windows-x64, builder: cibuildwheel", "cibuildwheel cannot build windows-x64"),
+        ("platform: linux-x64, toolchain: gcc", "write zig, host, ndk or the path"),
+        ("platform: linux-s390x, toolchain: host", "this machine's compiler cannot build"),
+        ("platform: linux-x64, glibc: 2.99", "write 2.43 or earlier"),
+        ("platform: linux-x64, license: NOTICE", "NOTICE; correct the path"),
+        ("platform: linux-x64, smoke: {sources: tests}", "tests; correct the path"),
+        ("platform: linux-x64, artifacts: wheel, smoke: {archive: a}", "archive has no effect"),
+        ("platform: ios, artifacts: archive, smoke: {archive: a}", "smoke.archive has no effect"),
+        ("platform: any, artifacts: wheel, smoke: {cpus: haswell}", "smoke.cpus has no effect"),
+        ("platform: linux-x64, smoke: {must-not-count: late-moves}", "no CPU counts it"),
+        ("platform: linux-x64, smoke: {wheel: 'a | b'}", "no shell runs it"),
+    ],
+)
+def test_a_row(project, settings, cure):
+    project.replace("pyproject.toml", 'wheel.py-api = "py3"\n', "")
+    project.set_rows(f"{{id: a, {settings}}}")
+    with pytest.raises(InputError, match=f"matrix.yaml:12: .*{cure}"):
+        make_plan(project.root / "matrix.yaml")
+
+
+@pytest.mark.parametrize(
+    ("defaults", "count", "cause"),
+    [
+        (f"{{defines: {{{MANY}}}}}", 9000, "pass 8 MB"),
+        ("{}", 11000, "pass 8 MB"),
+        ("{platfrom: any}", 9000, "did you mean 'platform'"),
+    ],
+    ids=["large defaults", "many rows", "one mistake in every row"],
+)
+def test_a_matrix_that_multiplies_out_is_refused(project, defaults, count, cause):
+    rows = "".join(f"    - id: r{n}\n" for n in range(count))
+    project.write(
+        "matrix.yaml", f"name: a\ndefaults: {defaults}\ngroups:\n  - name: b\n    targets:\n{rows}"
+    )
+    with pytest.raises(InputError, match=cause):
+        make_plan(project.root / "matrix.yaml")
