@@ -154,6 +154,8 @@ def _plan_rows(
             if not source.is_dir():
                 raise InputError(f"there is no folder {source}; correct 'source'")
             project = read_project(source) if set(row.artifacts) - {"archive"} else None
+            if project and not project.name:
+                project = replace(project, name=name.lower().replace("-", "_"))
             version = project.version if project else None
             if row.version_file:
                 blamed = "version-file"
@@ -185,7 +187,7 @@ def _with_wheel_rows(rows: list[RowPlan]) -> tuple[RowPlan, ...]:
 
     def cost(row: RowPlan) -> tuple[bool, ...]:
         is_foreign = row.run_on.name != host_platform().name
-        return row.row.builder != "cmake", not row.run_on.can_build, is_foreign
+        return not row.row.is_cross_built, not row.run_on.can_build, is_foreign
 
     usable = (row for row in rows if row.wheels and not sdks.required_by(row.row))
     best = {row.row.source: row for row in sorted(usable, key=cost)[::-1]}

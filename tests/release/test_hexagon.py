@@ -13,11 +13,10 @@ from tests.support.projects import REPOSITORY, shell
 
 from crossdock.check import counters
 from crossdock.check.dsp import dsp_environment, parse_dsp_settings
-from crossdock.check.environment import Environment
 from crossdock.fetch import packaged
 from crossdock.hardware.architectures import CPUS
-from crossdock.matrix.model import Smoke
 from crossdock.python.spec import DEFAULT
+from crossdock.runners.environments.base import Environment, Needs
 from crossdock.runners.selection import runner_for
 from crossdock.support import files
 from crossdock.toolchains import hexagon
@@ -210,7 +209,7 @@ def test_without_its_dsp_library_the_cpu_runs(phone, tmp_path):
 
 
 def test_a_layer_of_the_example_model_matches_the_cpu(phone, tmp_path):
-    python = Environment.create(tmp_path, ANDROID, DEFAULT, [], Smoke(requires=("gguf",)))
+    python = Environment.create(tmp_path, ANDROID, DEFAULT, [], Needs(requires=("gguf",)))
     python.use(runner_for(CPUS["snapdragon-v73"], ANDROID, python.root))
     modules = os.pathsep.join(map(str, [phone, REPOSITORY / "examples/llama"]))
     command = [*python.command("python"), HERE / "layer.py"]

@@ -1,31 +1,25 @@
 """One build, from an empty folder to audited files."""
 
-import os
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import crossdock
-from crossdock.build import sdks, toolchain_choice
-from crossdock.build.backends import backend_for, cmake_toolchain
-from crossdock.build.job import Job
+from crossdock.build.backends import backend_for
+from crossdock.build.preparing import prepare_job
 from crossdock.build.rows import Build
 from crossdock.build.workspace import Workspace
 from crossdock.fetch import packaged
-from crossdock.hardware.architectures import CPUS
 from crossdock.manifest import Asset, TargetResult
-from crossdock.support import activity, files, process
+from crossdock.support import activity
 from crossdock.support.cache import store
-from crossdock.systems.base import System
-from crossdock.toolchains.toolchain import Toolchain
-lazy from crossdock.build import ccache, emulator, retry
+lazy from crossdock.build import retry
 lazy from crossdock.build.audit.artifacts import audit
 lazy from crossdock.build.packing import Packed, pack
-lazy from crossdock.python.posing import pose
-lazy from crossdock.runners.selection import can_run
-lazy from crossdock.toolchains.precompiled_headers.choosing import write_shared_headers
+lazy from crossdock.formats import wheel
 
 
 def make(build: Build, workspace: Workspace, products: Path) -> TargetResult:
@@ -41,18 +35,24 @@ def make(build: Build, workspace: Workspace, products: Path) -> TargetResult:
 def compile_and_pack(
     build: Build, workspace: Workspace, folder: Path, products: Path
 ) -> tuple[list[Packed], dict[str, str]]:
-    system, installed = build.plan.system, {}
-    for number, part in enumerate(system.parts if "archive" in build.kinds else [system]):
-        prepare = partial(_prepare, build, part, workspace)
-        job, built = retry.attempt(backend_for(build), prepare, folder / str(number))
+    system, installed, wheels, tools = build.plan.system, {}, list[Path](), pipeline_versions()
+    backend, is_own = backend_for(build, workspace.source), build.plan.row.is_cross_built
+    parts = system.parts if "archive" in build.kinds else [system]
+    pythons = build.pythons if is_own and build.pythons else [None]
+    for number, (part, python) in enumerate(product(parts, pythons)):
+        # A stable-ABI or py3-none wheel serves the later Pythons too.
+        if python and any(wheel.serves(made.name, str(python)) for made in wheels):
+            continue
+        prepare = partial(prepare_job, build, part, python, workspace)
+        job, built = retry.attempt(backend, prepare, folder / str(number))
+        wheels, tools = [*wheels, *built.wheels], {**tools, **job.toolchain.versions, **built.tools}
         if built.installed:
             installed[part] = built.installed
-    if installed:
-        built = replace(built, installed=system.assemble(installed, workspace.name))
+    top = system.assemble(installed, workspace.name) if installed else None
+    built = replace(built, wheels=tuple(wheels), installed=top)
     if workspace.sdist and system.is_portable:
         return [Packed(made.move_into(products), "wheel") for made in built.wheels], {}
     activity.step("packing")
-    tools = pipeline_versions() | dict(job.toolchain.versions) | dict(built.tools)
     return list(pack(job, built, workspace, products)), tools
 
 
@@ -72,52 +72,3 @@ def _audited(made: list[Packed], build: Build, workspace: Workspace) -> Iterator
         else:
             over = companions if file.kind == "archive" else []
             yield audit(file.path, file.kind, build.plan, build_paths, over)
-
-
-def _prepare(build: Build, system: System, workspace: Workspace, tree: Path) -> Job:
-    plan, row = build.plan, build.plan.row
-    root = workspace.stage(plan, tree)
-    toolchain, python = Toolchain(), None
-    env = {"SOURCE_DATE_EPOCH": str(workspace.identity.time), **workspace.scm_environment(plan)}
-    if "sdist" not in build.kinds:
-        toolchain = toolchain_choice.toolchain_for(
-            row, system, tree, workspace.source if workspace.sdist else root
-        )
-        defines = row.defines | toolchain_choice.second_toolchain_defines(row, tree)
-        row = row.model_copy(update={"defines": defines})
-    if toolchain.kind == "zig":
-        write_shared_headers(root, workspace.listing, tree)
-    env |= cmake_toolchain.environment(toolchain, system, tree)
-    if row.builder == "cmake" and not (system.is_portable or "sdist" in build.kinds):
-        passed = [os.environ.get(name) for name in row.pass_env]
-        launcher = ccache.write_launcher(
-            tree, workspace.objects(system.name), toolchain.versions, row.env, passed
-        )
-        env |= {f"CMAKE_{language}_COMPILER_LAUNCHER": str(launcher) for language in ("C", "CXX")}
-    baseline = CPUS[next(iter(plan.cpus))]
-    if "CMAKE_TOOLCHAIN_FILE" in env and baseline.qemu and can_run(baseline, system):
-        env["CMAKE_CROSSCOMPILING_EMULATOR"] = str(emulator.write_emulator(plan, tree, toolchain))
-    has_modules = plan.project and plan.project.has_extensions and row.builder == "cmake"
-    if build.pythons and has_modules and system.builds_modules:
-        interpreter = emulator.write_python(plan, build.pythons[0], tree, toolchain)
-        python = pose(build.pythons[0], system, tree, interpreter)
-    programs = files.fresh_folder(tree / "bin")
-    for program in (packaged.cmake(), packaged.ninja(), *toolchain.programs):
-        (programs / program.name).symlink_to(program)
-    env |= {
-        "HOME": str(files.fresh_folder(tree / "home")),
-        "TMPDIR": str(files.fresh_folder(tree / "tmp")),
-        "LC_ALL": "C.UTF-8",
-        "TZ": "UTC",
-        "GIT_CEILING_DIRECTORIES": str(tree),
-        "CMAKE_EXECUTABLE": str(packaged.cmake()),
-        "CMAKE_GENERATOR": "Ninja",
-        # CMake 4 would refuse a project, or a vendored one, that asks only for an older CMake.
-        "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
-        "CMAKE_BUILD_PARALLEL_LEVEL": str(process.cores()),
-        **sdks.environment(row),
-        **{name: os.environ[name] for name in row.pass_env if name in os.environ},
-        "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
-        **{name: sdks.expanded(value, row) for name, value in row.env.items()},
-    }
-    return Job(build, row, system, tree, root, env, toolchain, python)

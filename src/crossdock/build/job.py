@@ -1,5 +1,6 @@
 """What every back end is given, and what it gives back."""
 
+import os
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ class Job:
     env: Mapping[str, str]
     toolchain: Toolchain
     python: TargetPython | None = None  # where it makes extension modules
+    emulator: Path | None = None  # a command that starts what the build has built
 
     @property
     def source(self) -> Path:
@@ -34,9 +36,19 @@ class Job:
     def defines(self) -> dict[str, str]:
         return {name: sdks.expanded(value, self.row) for name, value in self.row.defines.items()}
 
+    def environment_for(self, python: Path) -> dict[str, str]:
+        """What puts a build environment's Python first, and has it describe the target."""
+        folders = [python.parent]
+        if self.python and not (
+            self.build.plan.project and self.build.plan.project.uses_scikit_build
+        ):
+            folders.append(self.python.prefix / "machine")
+        path = os.pathsep.join([*map(str, folders), self.env["PATH"]])
+        return {**(self.python.env if self.python else {}), "PATH": path}
+
     def run(self, command: process.Command, what: str, env: Mapping[str, str] = {}) -> str:
         """Run a step of the project's build in its source, and give what it printed."""
-        with tracing.traced() if self.row.builder == "cmake" else nullcontext(()) as tracer:
+        with tracing.traced() if self.row.is_cross_built else nullcontext(()) as tracer:
             command = [*process.unprivileged(), *tracer, *command]
             return process.run(command, cwd=self.source, env={**self.env, **env}, what=what).output
 

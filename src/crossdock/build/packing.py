@@ -54,7 +54,11 @@ def pack(job: Job, built: Built, workspace: Workspace, products: Path) -> Iterat
         yield Packed(path, "wheel")
     if built.sdist:
         _require_version(built.sdist.name.removesuffix(".tar.gz").rpartition("-")[2], row)
-        yield Packed(Path(shutil.copy(built.sdist, products)), "sdist")
+        # Not every back end leaves the clock and the user out of it.
+        with files.scratch_folder() as scratch:
+            tree = archive.unpack(built.sdist, scratch)
+            archive.pack(tree, tree.name, products / built.sdist.name, time)
+        yield Packed(products / built.sdist.name, "sdist")
 
 
 def _top_of_wheel(prefix: Path | None) -> Path | None:

@@ -12,7 +12,7 @@ from crossdock.systems import host_platform
 def refusals(plan: RowPlan, root: Path) -> Iterator[tuple[str, str]]:
     """Each is the setting to blame, and the cause with its cure."""
     yield from toolchain_choice.refusals(plan.row, plan.system, root)
-    for backend in dict.fromkeys(map(backends.backend_for, plan.builds)):
+    for backend in dict.fromkeys(backends.backend_for(build, root) for build in plan.builds):
         yield from backend.refusals(plan, root / plan.row.source)
     # Where there are none at all, the wheel is left to a machine of its own system.
     is_tested_here = host_platform().can_build and sources.available(plan.run_on)

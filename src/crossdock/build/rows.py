@@ -95,11 +95,13 @@ class RowPlan:
 
     @cached_property
     def builds(self) -> list[Build]:
-        # What other builders make of each Python is not known until they have run.
-        is_own = self.row.builder == "cmake"
-        groups = [*self.wheels.values()] if is_own else [self.pythons] * bool(self.wheels)
+        is_own, project = self.row.is_cross_built, self.project
+        # Which Pythons one wheel serves may not be known until it is built.
+        is_known = is_own and project and (project.has_known_tags or self.system.is_portable)
+        groups = [*self.wheels.values()] if is_known else [self.pythons] * bool(self.wheels)
+        is_shared = self.row.components.archive and project and project.uses_scikit_build
         builds = [Build(self, ("wheel",), tuple(pythons)) for pythons in groups]
-        if self.archive and builds and (self.row.components.archive or not is_own):
+        if self.archive and builds and (is_shared or not is_own):
             builds[-1] = replace(builds[-1], kinds=("archive", "wheel"))
         elif self.archive:
             builds.insert(0, Build(self, ("archive",)))

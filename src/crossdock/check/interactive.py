@@ -8,16 +8,15 @@ from pathlib import Path
 
 from crossdock.check import counters
 from crossdock.check.dsp import dsp_environment, parse_dsp_settings
-from crossdock.check.environment import Environment
 from crossdock.check.instruction_count import counting
-from crossdock.check.other_environments import environment_for
 from crossdock.formats.binary import binaries_in, read
 from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import Cpu
-from crossdock.matrix.model import Smoke
 from crossdock.matrix.problems import unknown
 from crossdock.python import sources
 from crossdock.runners import launchers
+from crossdock.runners.environments.base import Environment, Needs
+from crossdock.runners.environments.others import environment_for
 from crossdock.runners.selection import Runner, can_run, runner_for
 from crossdock.support import files, process
 from crossdock.support.errors import InputError
@@ -51,7 +50,7 @@ def run_program(
         raise InputError(f"--python {version} is none of {platform.name}'s: {', '.join(known)}")
     spec = known[version.lower()] if version else sources.default(platform)
     with files.scratch_folder() as scratch:
-        settings = Smoke.model_construct(packages=tuple(packages))
+        settings = Needs(packages=tuple(packages))
         wheels = [wheel.resolve() for wheel in wheels]
         python = environment_for(platform).create(scratch, platform, spec, wheels, settings)
         runner = runner_for(cpu, platform, python.root)

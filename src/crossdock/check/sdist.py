@@ -41,5 +41,5 @@ def _plain_wheel_row(row: RowPlan) -> RowPlan:
     is_compiled = row.project and row.project.uses_scikit_build and not row.project.is_pure
     platform = host_platform().name if is_compiled else "any"
     smoke = row.row.smoke.model_copy(update={"cpus": {}, "must_count": ()})
-    settings = {"platform": platform, "artifacts": ("wheel",), "builder": "cmake", "smoke": smoke}
+    settings = {"platform": platform, "artifacts": ("wheel",), "builder": "auto", "smoke": smoke}
     return replace(row, row=row.row.model_copy(update=settings | {"baseline": None}))

@@ -5,15 +5,15 @@ from dataclasses import replace
 from importlib.metadata import Distribution
 from pathlib import Path
 
-from crossdock.check.environment import Environment
 from crossdock.check.imports import Imports
 from crossdock.check.models import Models
-from crossdock.check.other_environments import environment_for
 from crossdock.check.trial import Trial
 from crossdock.formats import wheel
 from crossdock.formats.binary import Binary, runnable_in
 from crossdock.manifest import Check
 from crossdock.python.spec import PythonSpec
+from crossdock.runners.environments.base import Environment, Needs
+from crossdock.runners.environments.others import environment_for
 from crossdock.support import activity, files, process
 from crossdock.support.errors import CrossdockError
 
@@ -23,7 +23,8 @@ def check_wheel(models: Models, path: Path, version: PythonSpec) -> list[Check]:
     with files.scratch_folder() as scratch:
         activity.step(f"installing the wheel in Python {version}")
         create = environment_for(system).create
-        python = create(scratch / "venv", system, version, [path], smoke)
+        needs = Needs(smoke.requires, smoke.extras, smoke.without, smoke.packages)
+        python = create(scratch / "venv", system, version, [path], needs)
         shipped = wheel.unpack(path, scratch / "wheel")
         binaries = _as_installed(shipped, python)
         # As with a GPU's driver. A row that has the library for its tests does not allow not-run.
@@ -35,7 +36,7 @@ def check_wheel(models: Models, path: Path, version: PythonSpec) -> list[Check]:
         imports, alone = Imports(Distribution.at(info), smoke), None
         # What the tests need must not stand in for a dependency that the wheel fails to declare.
         if smoke.requires or smoke.extras:
-            declared = smoke.model_copy(update={"requires": (), "extras": ()})
+            declared = replace(needs, requires=(), extras=())
             alone = create(scratch / "alone", system, version, [path], declared)
 
         def attempt(trial: Trial) -> None:

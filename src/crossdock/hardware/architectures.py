@@ -12,6 +12,7 @@ class Arch:
     machine: str  # `uname -m` on Linux, and the end of a wheel's tag
     triplet: str  # in Debian's library folders and the names of extension modules
     zig: str
+    family: str = ""  # Meson's name, where that is not zig's
     qemu: str
     debian: str
     conda: str = ""  # conda-forge's Linux folder, where its Python can be installed
@@ -52,7 +53,7 @@ _TABLE = (
     Arch(
         name="ppc64le", machine="ppc64le", triplet="powerpc64le-linux-gnu", zig="powerpc64le",
         qemu="ppc64le", debian="ppc64el", elf="PPC64", glibc="2.19", python="3.15",
-        largest_page=65536, flags=("-mcpu=power8",),
+        family="ppc64", largest_page=65536, flags=("-mcpu=power8",),
         models=(Cpu("power8", "POWER8: VSX", "power8"), Cpu("power10", "POWER10: MMA", "power10")),
     ),
     Arch(

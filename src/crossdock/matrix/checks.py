@@ -41,7 +41,7 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
     if entry.intact("artifacts", "smoke", "builder") and not entry.disabled:
         yield from _without_effect(entry, platform)
     if platform.is_portable:
-        if "archive" in row.artifacts and row.builder == "cmake" and entry.intact("artifacts"):
+        if "archive" in row.artifacts and row.is_cross_built and entry.intact("artifacts"):
             yield entry.line, f"'{row.id}' has no binaries to archive; set 'artifacts: [sdist]'"
         return
     yield from _foreign_cpus(entry, platform)
@@ -100,7 +100,7 @@ def _without_effect(entry: Entry, platform: System) -> Iterator[Mistake]:
     for key, cause in causes.items():
         if isinstance(own, Table) and own.get(key):
             yield entry.line_of("smoke", key), f"smoke.{key} has no effect, as {cause}; remove it"
-    if "ctest" in entry.own and row.ctest and (row.builder != "cmake" or platform.is_portable):
+    if "ctest" in entry.own and row.ctest and (not row.is_cross_built or platform.is_portable):
         yield entry.line_of("ctest"), "only a CMake build runs CTest; remove 'ctest'"
 
 

@@ -26,9 +26,9 @@ from crossdock.matrix.values import (
 from crossdock.systems import PLATFORMS
 
 ARTIFACTS = ("wheel", "archive", "sdist")
-BUILDERS = ("cmake", "cibuildwheel", "command")
+BUILDERS = ("auto", "cmake", "meson", "cibuildwheel", "command")
 # Keys below these are the user's own words, so their letter case is kept.
-VERBATIM_SECTIONS = ("defines", "env", "second-toolchains")
+VERBATIM_SECTIONS = ("defines", "env", "second-toolchains", "config-settings")
 SECOND_TOOLCHAINS = ("hexagon",)
 COUNTERS = tuple(dict.fromkeys(name for cpu in CPUS.values() for name in cpu.counters))
 
@@ -240,9 +240,22 @@ class Settings(Section):
         description="The Pythons to build wheels for and to test them in.",
     )
     builder: BuilderName = Field(
-        default="cmake",
-        description="`cmake` builds a wheel through scikit-build-core, and an archive from the "
-        "install rules. `cibuildwheel` builds wheels in its containers. `command` runs `commands`.",
+        default="auto",
+        description="`auto` cross-builds a wheel with the project's own back end, and an archive "
+        "with CMake or Meson; `cmake` and `meson` choose for the archive. `cibuildwheel` builds "
+        "wheels in its containers. `command` runs `commands`.",
+    )
+    before_build: Commands = Field(
+        default=(),
+        description="Commands run in `source` before each build, with its compilers and Python.",
+    )
+    repair_wheel: Commands = Field(
+        default=(),
+        description="Commands run on each built `{wheel}`, before the audit. One may change it in "
+        "place, or write another to `{output}`.",
+    )
+    config_settings: dict[Text, Several[Raw]] = Field(
+        default={}, description="Settings for the wheel's back end, as `pip wheel -C` takes them."
     )
     commands: Commands = Field(
         default=(), description="For `builder: command`: they leave their files in `{output}`."
@@ -274,7 +287,8 @@ class Settings(Section):
         "anything is built, and the build sees them.",
     )
     defines: dict[Variable, Raw] = Field(
-        default={}, description="CMake variables. One that the project never reads fails the row."
+        default={},
+        description="CMake variables or Meson options. One that is never read fails the row.",
     )
     env: dict[Variable, Raw] = Field(default={}, description="Environment variables for the build.")
     pass_env: Several[Variable] = Field(
@@ -293,6 +307,11 @@ class Settings(Section):
     native_runner: Name | None = Field(
         default=None, description="Where the workflow runs the row's files once more, natively."
     )
+
+    @property
+    def is_cross_built(self) -> bool:
+        """By crossdock itself, and not by another program that it only starts."""
+        return self.builder not in ("cibuildwheel", "command")
 
 
 class Row(Settings):

@@ -7,6 +7,7 @@ module suffixes in their own way. Answering for the target there leaves every pr
 import json
 import shlex
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,17 @@ from crossdock.python.spec import PythonSpec
 from crossdock.support import files
 from crossdock.systems.base import System
 
+_TOOLS = ("CC", "CXX", "AR", "RANLIB")
+# In place of what the host's Python was compiled with. There is no libpython to link.
+_AS_ON_MANYLINUX = {
+    "CFLAGS": "-fno-strict-overflow -DNDEBUG -O3 -Wall",
+    "OPT": "-DNDEBUG -O3 -Wall",
+    "CCSHARED": "-fPIC",
+    "ARFLAGS": "rcs",
+    "Py_ENABLE_SHARED": 0,
+    **dict.fromkeys(("CPPFLAGS", "LDFLAGS", "BASECFLAGS", "LIBPYTHON", "CONFIG_ARGS"), ""),
+}
+
 
 @dataclass(frozen=True)
 class TargetPython:
@@ -22,28 +34,42 @@ class TargetPython:
 
     spec: PythonSpec
     headers: Path
-    prefix: Path  # holds its python-config script
+    prefix: Path  # holds its python-config script, and in machine/ the target's uname
     env: dict[str, str]  # makes a host Python of the same version pose as it
 
 
-def pose(python: PythonSpec, system: System, tree: Path, interpreter: Path) -> TargetPython:
-    """`interpreter` is a command that starts the target's own."""
+def pose(
+    python: PythonSpec, system: System, tree: Path, commands: Mapping[str, str], interpreter: Path
+) -> TargetPython:
+    """`commands` has CC and the like, and EMULATOR. `interpreter` starts the target's Python."""
     folder, headers = files.fresh_folder(tree / "python"), sources.headers(system, python)
+    soabi, triplet = python.soabi(system.module_triplet), system.module_triplet
+    tools = {name: shlex.quote(commands[name]) for name in _TOOLS if name in commands}
+    variables = {
+        **_AS_ON_MANYLINUX,
+        **tools,
+        "LDSHARED": f"{tools.get('CC', 'cc')} -shared -s",
+        "LDCXXSHARED": f"{tools.get('CXX', 'c++')} -shared -s",
+        "EXT_SUFFIX": f".{soabi}.so",
+        "SOABI": soabi,
+        **dict.fromkeys(("SOABI_PLATFORM", "MULTIARCH", "HOST_GNU_TYPE"), triplet),
+        **dict.fromkeys(("INCLUDEPY", "CONFINCLUDEPY"), str(headers)),
+        **dict.fromkeys(("LIBDIR", "LIBPC", "LIBPL"), str(folder)),
+    }
     target = {
         "version": python.version,
-        "soabi": python.soabi(system.module_triplet),
-        "arch": system.processor,
-        "multiarch": system.module_triplet,
-        "pointer_size": system.arch.bits // 8,
+        "machine": system.processor,
+        "variables": variables,
         "headers": str(headers),
         "tree": str(tree),
         "interpreter": str(interpreter),
+        "emulator": commands.get("EMULATOR"),
     }
     (folder / "target.json").write_text(json.dumps(target))
     shutil.copyfile(Path(guest.__file__).with_name("posing_site.py"), folder / "sitecustomize.py")
     # Asked for no interpreter, FindPython turns to this script, or else to the host's.
     answers = {
-        "--extension-suffix": f".{target['soabi']}.so",
+        "--extension-suffix": f".{soabi}.so",
         "--abiflags": python.threading,
         "--includes": f"-I{headers}",
         "--prefix": str(folder),
@@ -52,5 +78,7 @@ def pose(python: PythonSpec, system: System, tree: Path, interpreter: Path) -> T
     cases = "".join(f"{flag}) echo {shlex.quote(text)} ;;\n" for flag, text in answers.items())
     for name in {python.version, str(python)}:
         files.write_script(folder / f"bin/python{name}-config", f"case $1 in\n{cases}esac")
+    uname = f'case $* in -m | -p) echo {system.processor} ;; *) exec /bin/uname "$@" ;; esac'
+    files.write_script(folder / "machine/uname", uname)
     env = {"PYTHONPATH": str(folder), "_PYTHON_HOST_PLATFORM": f"linux-{system.processor}"}
     return TargetPython(python, headers, folder, env)

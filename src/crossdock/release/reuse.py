@@ -28,7 +28,7 @@ def built(build: Build, workspace: Workspace, use_cache: bool) -> TargetResult:
     }
     work = partial(make, build, workspace, products)
     # The other builders may hand their work to a container or a daemon, out of our sight.
-    if plan.row.builder != "cmake":
+    if not plan.row.is_cross_built:
         return work()
     return remembered("build", inputs, work, reuse=use_cache, products=products)
 

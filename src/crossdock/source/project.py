@@ -11,19 +11,31 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from crossdock.python.spec import PythonSpec
+from crossdock.source import setup_files
+from crossdock.support import files
 from crossdock.support.errors import InputError
 
-_SCIKIT = re.compile("scikit.build.core")
+# Each by the name that it is imported by, with that of its package.
+_BACKENDS = {
+    "scikit_build_core": "scikit.build.core",
+    "mesonpy": "meson.python",
+    "maturin": "maturin",
+    "setuptools": "setuptools",
+}
+_SETTINGS = ("pyproject.toml", "setup.py", "setup.cfg", "Cargo.toml")
+_STABLE_ABI = re.compile(r"""(?:py.limited.api["'\]]*\s*[:=]\s*["']?cp3|abi3-py3)(\d+)""")
+_OWN_TAGS = re.compile("limited.api|abi3|get_tag|cffi_modules", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Project:
     """The Python package in a source folder."""
 
-    name: str  # as it is spelt in file names
+    name: str  # as it is spelt in file names; empty if only setup.py can work it out
     version: str | None  # None if the build works it out
     python_api: str  # scikit-build-core's wheel.py-api
     backend: str  # the package that builds it
+    has_known_tags: bool  # False where only a build shows which Pythons its wheel serves
     uses_scm: bool  # its version comes from git, through setuptools-scm
     requires_python: SpecifierSet
     is_pure: bool  # it says that its wheel holds no machine code
@@ -52,35 +64,54 @@ class Project:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        path = folder / "pyproject.toml"
-        try:
-            text = path.read_text(encoding="utf-8")
-            if text.startswith("\ufeff"):
-                raise ValueError("pip refuses its byte-order mark; save it as UTF-8 without one")
-            data = tomllib.loads(text)
-        except FileNotFoundError:
-            raise InputError(f"{path} is missing; a wheel or an sdist needs it") from None
-        except (OSError, ValueError) as error:
-            raise InputError(f"cannot read {path}: {error}") from None
-        if not (name := _text(data, "project", "name")):
-            raise InputError(f"{path} has no name under [project]; add one")
-        version = _text(data, "project", "version")
-        backend = _text(data, "build-system", "build-backend")
-        requires = data["build-system"].get("requires") if backend else ()
-        # A back end in the project's own tree is as a rule a few lines around another.
-        wraps_it = (
-            backend and "backend-path" in data["build-system"] and _SCIKIT.search(str(requires))
+        path, data = folder / "pyproject.toml", _pyproject(folder)
+        stated = setup_files.stated(folder)
+        version, requires = (
+            _text(data, "project", "version"),
+            _value(data, "build-system", "requires"),
         )
-        uses_scm = bool(re.search("setuptools.scm|hatch.vcs", f"{requires} {data.get('tool')}"))
+        backend = re.split("[.:]", _text(data, "build-system", "build-backend"))[0] or "setuptools"
+        # A back end in the project's own tree is as a rule a few lines around another.
+        if _value(data, "build-system", "backend-path"):
+            wrapped = (
+                name for name, pattern in _BACKENDS.items() if re.search(pattern, str(requires))
+            )
+            backend = next(wrapped, backend)
+        name = _text(data, "project", "name") or _text(data, "tool", "poetry", "name")
+        if not (name := name or stated.get("name", "")) and backend != "setuptools":
+            raise InputError(f"{path} has no name under [project]; add one")
+        settings = "\n".join(
+            files.lenient_text(p) for n in _SETTINGS if (p := folder / n).is_file()
+        )
+        own_api = _text(data, "tool", "scikit-build", "wheel", "py-api")
+        stable = _STABLE_ABI.search(settings) if backend != "scikit_build_core" else None
+        python = _text(data, "project", "requires-python") or stated.get("python_requires", "")
         return cls(
             name=canonicalize_name(name).replace("-", "_"),
             version=str(_version(version, path)) if version else None,
-            python_api=_text(data, "tool", "scikit-build", "wheel", "py-api"),
-            backend="scikit_build_core" if wraps_it else re.split("[.:]", backend)[0],
-            uses_scm=uses_scm and not version,
-            requires_python=_specifiers(_text(data, "project", "requires-python"), path),
+            python_api=f"cp3{stable[1]}" if stable else own_api,
+            backend=backend,
+            has_known_tags=backend == "scikit_build_core"
+            or (backend in ("setuptools", "mesonpy") and not _OWN_TAGS.search(settings)),
+            uses_scm=bool(re.search("setuptools.scm|hatch.vcs", settings)) and not version,
+            requires_python=_specifiers(python, path),
             is_pure=_value(data, "tool", "scikit-build", "wheel", "platlib") is False,
         )
+
+
+def _pyproject(folder: Path) -> dict[str, Any]:
+    path = folder / "pyproject.toml"
+    try:
+        text = path.read_text(encoding="utf-8")
+        if text.startswith("\ufeff"):
+            raise ValueError("pip refuses its byte-order mark; save it as UTF-8 without one")
+        return tomllib.loads(text)
+    except FileNotFoundError:
+        if (folder / "setup.py").is_file() or (folder / "setup.cfg").is_file():
+            return {}
+        raise InputError(f"{path} is missing; a wheel or an sdist needs it or setup.py") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {error}") from None
 
 
 def sdist_version(folder: Path) -> str | None:

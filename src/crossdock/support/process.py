@@ -52,13 +52,13 @@ class Completed:
             return f"crashed with exception {self.returncode:#x}"
         return f"exited with status {self.returncode}"
 
-    @property
-    def excerpt(self) -> str:
-        """The few lines most likely to explain a failure: the first error, else the end."""
-        lines = [line.rstrip()[:300] for line in self.output.splitlines() if line.strip()]
-        errors = (n for n, line in enumerate(lines) if _ERROR_LINE.search(line))
-        start = next(errors, max(len(lines) - 6, 0))
-        return "\n".join(lines[start : start + 6])
+
+def excerpt(output: str) -> str:
+    """The few lines most likely to explain a failure: the first error, else the end."""
+    lines = [line.rstrip()[:300] for line in output.splitlines() if line.strip()]
+    errors = (n for n, line in enumerate(lines) if _ERROR_LINE.search(line))
+    start = next(errors, max(len(lines) - 6, 0))
+    return "\n".join(lines[start : start + 6])
 
 
 def run(
@@ -122,7 +122,7 @@ def run(
     result = Completed(child.returncode, activity.redact("".join(lines.copy())), timed_out_after)
     if check and not result.ok:
         name = what or Path(command[0]).name
-        message = f"{name} {result.outcome}\n{result.excerpt}".rstrip()
+        message = f"{name} {result.outcome}\n{excerpt(result.output)}".rstrip()
         raise CommandError(message, result.output, result.returncode)
     return result
 

@@ -12,10 +12,10 @@ import tomllib
 import pytest
 from tests.support.projects import REPOSITORY, Project, shell
 
-from crossdock.check import dependencies
 from crossdock.fetch import wine
 from crossdock.python.spec import PYTHONS
 from crossdock.python.target_root import target_root
+from crossdock.runners.environments import dependencies
 from crossdock.support import files
 from crossdock.systems import PLATFORMS
 

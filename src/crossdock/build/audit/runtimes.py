@@ -21,6 +21,6 @@ def runtimes_in(binaries: Sequence[Binary], plan: RowPlan) -> tuple[str, ...]:
         for mark in files.found_in(binary.path, _MARKS)
         for name in _MARKS[mark]
     }
-    if binaries and plan.row.toolchain.lower() == "zig" and plan.row.builder == "cmake":
+    if binaries and plan.row.toolchain.lower() == "zig" and plan.row.is_cross_built:
         found |= {*plan.system.runtimes, *plan.row.packages}
     return tuple(sorted(found))

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
-from crossdock.build.backends import cibuildwheel, cmake, command, pep517, scikit_build_core
+from crossdock.build.backends import (
+    cibuildwheel,
+    cmake,
+    command,
+    meson,
+    pep517,
+    scikit_build_core,
+    setuptools,
+)
 from crossdock.build.job import Built, Job
 from crossdock.build.rows import Build, RowPlan
 
@@ -18,15 +26,24 @@ class Backend(Protocol):
 
 _NAMED: dict[str, Backend] = {"cibuildwheel": cibuildwheel, "command": command}
 # By the package that pyproject.toml names as its back end.
-_FOR_WHEELS: dict[str, Backend] = {"scikit_build_core": scikit_build_core}
+_FOR_WHEELS: dict[str, Backend] = {
+    "scikit_build_core": scikit_build_core,
+    "setuptools": setuptools,
+    "mesonpy": meson,
+}
+_PACK_THEIR_OWN_WAY: tuple[Backend, ...] = (meson,)  # need more than Python even for an sdist
 
 
-def backend_for(build: Build) -> Backend:
-    plan = build.plan
+def backend_for(build: Build, root: Path) -> Backend:
+    """`root` holds the matrix."""
+    row, project = build.plan.row, build.plan.project
+    own = _FOR_WHEELS.get(project.backend, pep517) if project else pep517
     if "sdist" in build.kinds:
-        return pep517
-    if plan.row.builder in _NAMED:
-        return _NAMED[plan.row.builder]
-    if not (plan.project and "wheel" in build.kinds):
-        return cmake
-    return pep517 if plan.system.is_portable else _FOR_WHEELS.get(plan.project.backend, pep517)
+        return own if own in _PACK_THEIR_OWN_WAY else pep517
+    if row.builder in _NAMED:
+        return _NAMED[row.builder]
+    if "wheel" in build.kinds:
+        return own if own in _PACK_THEIR_OWN_WAY or not build.plan.system.is_portable else pep517
+    source = root / row.source
+    has_only_meson = (source / "meson.build").is_file() and not (source / "CMakeLists.txt").exists()
+    return meson if row.builder == "meson" or (row.builder == "auto" and has_only_meson) else cmake

@@ -26,6 +26,9 @@ _OUR_BUILDS_ONLY = ("HOME", "TMPDIR")
 def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
     if plan.archive:
         yield "builder", "cibuildwheel makes no archive; set 'artifacts: wheel'"
+    for setting in ("before-build", "repair-wheel", "config-settings"):
+        if getattr(plan.row, setting.replace("-", "_")):
+            yield setting, f"cibuildwheel has its own settings; clear '{setting}' for this row"
     if not (plan.system.image_floor or plan.system.sdk):
         yield "builder", f"on Linux, cibuildwheel cannot build {plan.system.name}; remove 'builder'"
 
@@ -70,6 +73,6 @@ def _environment(job: Job) -> dict[str, str]:
         filter(shutil.which, ("podman", "docker")), None
     )
     if not engine:
-        raise ToolError("cibuildwheel needs podman or docker; install one, or use 'builder: cmake'")
+        raise ToolError("cibuildwheel needs podman or docker; install one, or remove 'builder'")
     # By default cibuildwheel mounts all of this machine in the container.
     return env | {"CIBW_CONTAINER_ENGINE": f"{engine}; disable_host_mount: true"}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from crossdock.build import hooks
 from crossdock.build.backends import cmake_folder
 from crossdock.build.job import Built, Job
 from crossdock.build.rows import RowPlan
@@ -29,6 +30,7 @@ def build(job: Job) -> Built:
     # Its plugins and programs are one product, whose binaries may all share C++ objects.
     job = replace(job, env={SHARE_CXX_RUNTIME: "1", **job.env})
     cmake, folder = packaged.cmake(), job.tree / "build"
+    hooks.run(job, job.row.before_build)
     activity.step("configuring")
     output = job.run([cmake, "-S", job.source, "-B", folder, *options], "cmake")
     cmake_folder.refuse_unread_defines(job, folder, output)

@@ -1,12 +1,12 @@
 """Whatever a row's own commands leave in a folder."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from crossdock.build import hooks
 from crossdock.build.job import Built, Job
 from crossdock.build.rows import RowPlan
-from crossdock.support import activity, files
+from crossdock.support import files
 from crossdock.support.errors import CrossdockError
 
 
@@ -17,10 +17,7 @@ def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
 
 def build(job: Job) -> Built:
     output = files.fresh_folder(job.tree / "output")
-    for line in job.row.commands:
-        activity.step(f"running {line}")
-        words = [word.replace("{output}", str(output)) for word in shlex.split(line)]
-        job.run(words, f"`{line}`")
+    hooks.run(job, (*job.row.before_build, *job.row.commands), output=output)
     wheels, wants_wheels, wants_archive = (
         [],
         "wheel" in job.build.kinds,
@@ -32,4 +29,5 @@ def build(job: Job) -> Built:
     if (wants_wheels and not wheels) or (wants_archive and not any(output.iterdir())):
         missing = "wheel" if wants_wheels and not wheels else "file"
         raise CrossdockError(f"the commands left no {missing}; have them write into {{output}}")
+    wheels = [hooks.repaired(job, wheel, None) for wheel in wheels]
     return Built(wheels=tuple(wheels), installed=output if wants_archive else None)

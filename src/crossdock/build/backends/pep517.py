@@ -1,7 +1,6 @@
 """A project's own PEP 517 back end, run in a cached environment."""
 
 import importlib.metadata
-import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,56 +9,114 @@ from typing import Literal
 lazy from build import BuildBackendException, BuildException, ProjectBuilder
 lazy from pyproject_hooks import BuildBackendWarning
 
+from crossdock.build import hooks
 from crossdock.build.job import Built, Job
 from crossdock.build.rows import RowPlan
 from crossdock.fetch import python_env
 from crossdock.python import sources
-from crossdock.support import activity, files
-from crossdock.support.errors import CrossdockError
+from crossdock.support import activity, files, process
+from crossdock.support.cache.keys import short_digest
+from crossdock.support.errors import CommandError, CrossdockError
+from crossdock.systems import host_platform
+lazy from crossdock.formats import wheel
+lazy from crossdock.formats.binary import binaries_in
+lazy from crossdock.runners.environments import dependencies
+lazy from crossdock.runners.environments.base import Environment, Needs
+
+type Settings = Mapping[str, str | Sequence[str]]
 
 
 def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
-    is_own = plan.row.builder == "cmake" and plan.project and not plan.project.uses_scikit_build
-    if plan.wheels and is_own and not plan.system.is_portable:
-        advice = "use 'builder: cibuildwheel' for it"
-        yield "source", f"{source} is not built by scikit-build-core; {advice}"
+    system, project = plan.system, plan.project
+    is_for_modules = plan.wheels and plan.row.is_cross_built and project and project.has_extensions
+    if is_for_modules and not (system.builds_modules or system.is_portable):
+        advice = "use cibuildwheel for them, or load a plain library through ctypes"
+        yield "platform", f"extension modules for {system.name} need its own Python; {advice}"
 
 
 def build(job: Job) -> Built:
-    return call_hooks(job, {})[0]
+    return requiring_machine_code(job, *call_hooks(job, {}))
 
 
-def call_hooks(job: Job, settings: Mapping[str, str]) -> tuple[Built, str]:
-    """Install what the back end asks for and build. Also gives all that it printed."""
+def call_hooks(job: Job, settings: Settings) -> tuple[Built, str]:
+    """Install what the back end asks for and build. Also gives all that the build printed."""
     kind: Literal["sdist", "wheel"] = "sdist" if "sdist" in job.build.kinds else "wheel"
-    base, output = sources.host_interpreter(job.python.spec) if job.python else None, []
+    settings, output = _with_the_rows(job, settings) if kind == "wheel" else settings, [""]
     # The back end's warnings are raised again in our process, where they would break the display.
     warnings.filterwarnings("ignore", category=BuildBackendWarning)
 
-    def hooks(python: Path) -> ProjectBuilder:
+    def builder(python: Path) -> ProjectBuilder:
         def run(
             cmd: Sequence[str],
             cwd: str | None = None,
             extra_environ: Mapping[str, str] | None = None,
         ) -> None:
-            env = {**(extra_environ or {}), **(job.python.env if job.python else {})}
-            env["PATH"] = f"{python.parent}{os.pathsep}{job.env['PATH']}"
+            env = {**(extra_environ or {}), **job.environment_for(python)}
             output.append(job.run(cmd, f"the {kind} build", env))
 
         return ProjectBuilder(job.source, str(python), runner=run)
 
     try:
-        wanted = {*hooks(Path()).build_system_requires, *job.row.build_requires}
-        wanted |= hooks(python_env.environment(wanted, base)).get_requires_for_build(kind, settings)
-        python = python_env.environment(wanted, base)
+        # setuptools builds from a lone setup.cfg, but this library would not ask it to.
+        if not any((job.source / name).exists() for name in ("pyproject.toml", "setup.py")):
+            (job.source / "setup.py").write_text("from setuptools import setup\nsetup()\n")
+        wanted = {*builder(Path()).build_system_requires, *job.row.build_requires}
+        python, _ = _environment(job, wanted)
+        hooks.run(job, job.row.before_build, python)
+        wanted |= builder(python).get_requires_for_build(kind, settings)
+        python, tools = _environment(job, wanted)
         activity.step(f"building the {kind}")
-        made = Path(hooks(python).build(kind, files.fresh_folder(job.tree / kind), settings))
+        made = Path(builder(python).build(kind, files.fresh_folder(job.tree / kind), settings))
     except (BuildBackendException, BuildException) as error:
         cause = getattr(error, "exception", None)
         raise cause if isinstance(cause, CrossdockError) else CrossdockError(str(error)) from None
-    tools = installed_versions(python)
-    built = Built(sdist=made, tools=tools) if kind == "sdist" else Built((made,), tools=tools)
-    return built, "".join(output)
+    if kind == "sdist":
+        return Built(sdist=made, tools=tools), output[-1]
+    return Built((hooks.repaired(job, made, python),), tools=tools), output[-1]
+
+
+def requiring_machine_code(job: Job, built: Built, output: str) -> Built:
+    """Many packages go on as pure Python when their compile fails."""
+    for path in built.wheels if not job.system.is_portable else ():
+        with files.scratch_folder() as scratch:
+            if not binaries_in(wheel.unpack(path, scratch)):
+                cause = process.excerpt(output) if "error" in output else "nothing was compiled"
+                raise CommandError(f"the wheel holds no machine code\n{cause}", output)
+    return built
+
+
+def _with_the_rows(job: Job, settings: Settings) -> Settings:
+    joined = dict(settings)
+    for name, values in job.row.config_settings.items():
+        own = joined.get(name, [])
+        both = [*values] if isinstance(own, str) else [*own, *values] or [""]
+        joined[name] = both[0] if len(both) == 1 else both
+    return joined
+
+
+def _environment(job: Job, wanted: set[str]) -> tuple[Path, dict[str, str]]:
+    """A Python that has `wanted`, and the versions that it got."""
+    if not job.python:
+        python = python_env.environment(wanted)
+    elif _can_pose(job, wanted):
+        python = python_env.environment(wanted, sources.host_interpreter(job.python.spec))
+    else:
+        folder = job.tree / f"environment-{short_digest(sorted(wanted))}"
+        if not folder.exists():
+            applicable = dependencies.applicable(wanted, job.system, job.python.spec)
+            Environment.create(folder, job.system, job.python.spec, [], Needs(tuple(applicable)))
+        python = folder / "bin/python"
+    return python, installed_versions(python)
+
+
+def _can_pose(job: Job, wanted: set[str]) -> bool:
+    """A Python cannot be told that it has other sizes or another byte order than it has."""
+    project, own, host = job.build.plan.project, job.system.arch, host_platform().arch
+    if (own.bits, own.byte_order) == (host.bits, host.byte_order):
+        return True
+    # These ask the compiler for the sizes, but NumPy's headers have them written in.
+    asks_compiler = project and project.backend in ("scikit_build_core", "mesonpy", "maturin")
+    return bool(asks_compiler) and not any(text.lower().startswith("numpy") for text in wanted)
 
 
 def installed_versions(python: Path) -> dict[str, str]:

@@ -13,9 +13,7 @@ from crossdock.support.errors import AuditError
 
 
 def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
-    if plan.project and plan.project.has_extensions and not plan.system.builds_modules:
-        advice = "use cibuildwheel for them, or load a plain library through ctypes"
-        yield "platform", f"extension modules for {plan.system.name} need its own Python; {advice}"
+    return pep517.refusals(plan, source)
 
 
 def build(job: Job) -> Built:

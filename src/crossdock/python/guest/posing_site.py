@@ -1,12 +1,15 @@
-"""A cross build's sitecustomize. It runs in the build's Python, 3.10 or later, not in ours."""
+"""A cross build's sitecustomize: it makes this Python describe the target's."""
 
 import importlib.machinery
 import json
 import os
 import platform
+import shlex
+import subprocess
 import sys
 import sysconfig
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +17,7 @@ from typing import Any
 class _BuiltModules:
     """Stub generators import the module that was just built. Only the target's Python can."""
 
-    def __init__(self, target: dict[str, str], suffixes: Sequence[str]) -> None:
+    def __init__(self, target: dict[str, Any], suffixes: Sequence[str]) -> None:
         self.target = target
         self.suffixes = suffixes
 
@@ -32,39 +35,72 @@ class _BuiltModules:
             ctypes.CDLL(str(module))
         except OSError:
             given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-            others = [entry for entry in given if entry != str(Path(__file__).parent)]
-            os.environ["PYTHONPATH"] = os.pathsep.join([*others, sysconfig.get_path("purelib")])
-            del os.environ["_PYTHON_HOST_PLATFORM"]
+            os.environ["PYTHONPATH"] = os.pathsep.join([*given, sysconfig.get_path("purelib")])
             interpreter = self.target["interpreter"]
             os.execv(interpreter, [interpreter, *sys.orig_argv[1:]])
 
 
-def _describe(target: dict[str, str]) -> None:
-    soabi = target["soabi"]
-    suffixes, headers = [f".{soabi}.so", ".abi3.so", ".so"], target["headers"]
-    own_paths = sysconfig.get_paths
+def _describe_python(target: dict[str, Any], suffixes: list[str]) -> None:
+    headers, own_paths = target["headers"], sysconfig.get_paths
 
     def get_paths(*arguments: Any, **keywords: Any) -> dict[str, str]:
         return dict(own_paths(*arguments, **keywords), include=headers, platinclude=headers)
 
     sysconfig.get_paths = get_paths
-    sysconfig.get_config_vars().update(
-        EXT_SUFFIX=suffixes[0],
-        SOABI=soabi,
-        MULTIARCH=target["multiarch"],
-        SOABI_PLATFORM=target["multiarch"],
-        SIZEOF_VOID_P=target["pointer_size"],
-        INCLUDEPY=headers,
-        CONFINCLUDEPY=headers,
-        LIBDIR=str(Path(__file__).parent),  # as on manylinux, there is no libpython to link
-    )
+    with Path(headers, "pyconfig.h").open() as config:
+        sysconfig.get_config_vars().update(sysconfig.parse_config_h(config), **target["variables"])
     # A new list, because the import system keeps using the old one.
     vars(importlib.machinery)["EXTENSION_SUFFIXES"] = suffixes
-    platform.machine = lambda: target["arch"]
-    sys.meta_path.insert(0, _BuiltModules(target, suffixes))
+    vars(sys.implementation)["_multiarch"] = target["variables"]["MULTIARCH"]
+
+
+def _describe_machine(machine: str) -> None:
+    uname = os.uname_result((*os.uname()[:4], machine))
+    os.uname = lambda: uname
+    vars(platform)["_uname_cache"] = None
+    vars(platform.uname())["processor"] = machine
+
+
+def _emulate_built_programs(target: dict[str, Any]) -> None:
+    """A probe that could not start would be taken for a feature that the target lacks."""
+    start, system = subprocess.Popen.__init__, os.system
+
+    def is_built(word: Any, cwd: Any = None) -> bool:
+        with suppress(OSError, TypeError, ValueError):
+            path = Path(cwd or ".", os.fsdecode(word)).resolve()
+            if "/" in os.fsdecode(word) and path.is_relative_to(target["tree"]):
+                with path.open("rb") as stream:
+                    return stream.read(4) == b"\x7fELF"
+        return False
+
+    def in_shell(line: Any, cwd: Any = None) -> Any:
+        words = line.split() if isinstance(line, str) else []
+        is_ours = words and is_built(words[0].strip("'\""), cwd)
+        return f"{shlex.quote(target['emulator'])} {line}" if is_ours else line
+
+    def __init__(self: Any, args: Any, *more: Any, **keywords: Any) -> None:
+        words = [args] if isinstance(args, str | bytes | os.PathLike) else list(args)
+        if words and keywords.get("shell"):
+            args = [in_shell(words[0], keywords.get("cwd")), *words[1:]]
+        elif words and is_built(words[0], keywords.get("cwd")):
+            args = [target["emulator"], *words]
+        start(self, args, *more, **keywords)
+
+    subprocess.Popen.__init__ = __init__  # type: ignore[method-assign]
+    os.system = lambda command: system(in_shell(command))
+
+
+def _pose(target: dict[str, Any]) -> None:
+    suffixes = [target["variables"]["EXT_SUFFIX"], ".abi3.so", ".so"]
+    if suffixes[0] not in importlib.machinery.EXTENSION_SUFFIXES:
+        sys.meta_path.insert(0, _BuiltModules(target, suffixes))
+    _describe_python(target, suffixes)
+    _describe_machine(target["machine"])
+    if target["emulator"]:
+        _emulate_built_programs(target)
 
 
 if __name__ == "sitecustomize":
     _target = json.loads(Path(__file__).with_name("target.json").read_bytes())
     if _target["version"] == f"{sys.version_info.major}.{sys.version_info.minor}":
-        _describe(_target)
+        _pose(_target)

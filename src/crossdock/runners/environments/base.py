@@ -9,18 +9,25 @@ from typing import Self
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from crossdock.check import dependencies
 from crossdock.fetch import python_env
 from crossdock.formats.binary import read
 from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import HOST
-from crossdock.matrix.model import Smoke
 from crossdock.python.spec import PythonSpec
 from crossdock.python.target_root import TargetRoot, target_root
+from crossdock.runners.environments import dependencies
 from crossdock.runners.selection import Runner, can_run, runner_for
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.systems.base import System
+
+
+@dataclass(frozen=True)
+class Needs:
+    requires: tuple[str, ...] = ()
+    extras: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()  # Debian's
 
 
 @dataclass
@@ -35,10 +42,10 @@ class Environment:
         platform: System,
         version: PythonSpec,
         wheels: Sequence[Path],
-        smoke: Smoke,
+        needs: Needs,
     ) -> Self:
-        """Install `wheels`, with their dependencies and what `smoke` adds to them."""
-        self = cls(folder, target_root(platform, version, smoke.packages))
+        """Install `wheels`, with their dependencies and what `needs` adds to them."""
+        self = cls(folder, target_root(platform, version, needs.packages))
         self.make(platform)
         if wheels:
             options = ("--offline", "--no-config", "--no-cache", "--no-index", "--no-deps")
@@ -46,15 +53,15 @@ class Environment:
             python_env.uv(*install, *wheels, what="installing the wheel")
         folders = (self.site_packages, self.root.path / "usr/lib/python3/dist-packages")
         present = [found.name for found in distributions(path=list(map(str, folders)))]
-        without = set(map(canonicalize_name, [*smoke.without, *present]))
-        own = dependencies.required_by(self.site_packages, platform, version, smoke.extras)
+        without = set(map(canonicalize_name, [*needs.without, *present]))
+        own = dependencies.required_by(self.site_packages, platform, version, needs.extras)
         wanted = {
             text
-            for text in (*smoke.requires, *own)
+            for text in (*needs.requires, *own)
             if canonicalize_name(Requirement(text).name) not in without
         }
         provided = dependencies.provide(platform, version, self.uv_target, wanted, without)
-        self.root = target_root(platform, version, [*smoke.packages, *provided.debian_packages])
+        self.root = target_root(platform, version, [*needs.packages, *provided.debian_packages])
         if provided.folder:
             self._add(provided.folder)
         return self

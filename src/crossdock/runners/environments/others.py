@@ -6,9 +6,9 @@ import sysconfig
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crossdock.check.environment import Environment
 from crossdock.fetch import python_env
 from crossdock.hardware.architectures import CPUS
+from crossdock.runners.environments.base import Environment
 from crossdock.runners.selection import Runner
 from crossdock.support import process
 from crossdock.systems import host_platform

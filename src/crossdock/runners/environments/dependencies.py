@@ -39,14 +39,21 @@ def required_by(
     site: Path, platform: System, version: PythonSpec, extras: Iterable[str]
 ) -> Iterator[str]:
     """What the packages in `site` need on the target."""
+    for installed in distributions(path=[str(site)]):
+        yield from applicable(installed.requires or (), platform, version, extras)
+
+
+def applicable(
+    requirements: Iterable[str], platform: System, version: PythonSpec, extras: Iterable[str] = ()
+) -> Iterator[str]:
+    """Those whose markers hold on the target."""
     target = {"platform_machine": platform.processor, "python_version": version.version}
     target |= platform.markers
     target["python_full_version"] = target["implementation_version"] = f"{version.version}.99"
-    for installed in distributions(path=[str(site)]):
-        for requirement in map(Requirement, installed.requires or ()):
-            marker, requirement.marker = requirement.marker, None
-            if not marker or any(marker.evaluate(target | {"extra": e}) for e in ("", *extras)):
-                yield str(requirement)
+    for requirement in map(Requirement, requirements):
+        marker, requirement.marker = requirement.marker, None
+        if not marker or any(marker.evaluate(target | {"extra": e}) for e in ("", *extras)):
+            yield str(requirement)
 
 
 def provide(

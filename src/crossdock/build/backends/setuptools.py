@@ -1,0 +1,25 @@
+"""Wheels from setuptools, which takes its compiler from the Python that runs it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from crossdock.build.backends import pep517
+from crossdock.build.job import Built, Job
+from crossdock.build.rows import RowPlan
+from crossdock.support import process
+from crossdock.support.errors import CommandError
+
+# What it prints for an extension that is marked optional.
+_LEFT_OUT = re.compile(r'building extension "([^"]+)" failed')
+
+
+def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
+    return pep517.refusals(plan, source)
+
+
+def build(job: Job) -> Built:
+    built, output = pep517.call_hooks(job, {})
+    if failed := _LEFT_OUT.search(output):
+        raise CommandError(f"{failed[1]} did not compile\n{process.excerpt(output)}", output)
+    return pep517.requiring_machine_code(job, built, output)

@@ -1,0 +1,71 @@
+"""What stands in front of the compilers: ccache, and a guard against the machine's own files."""
+
+import shlex
+from pathlib import Path
+
+from crossdock.fetch import build_tools
+from crossdock.support import files
+from crossdock.support.cache.keys import digest
+from crossdock.toolchains.toolchain import Toolchain
+
+_CCACHE = {
+    # Direct mode would miss a new header that shadows the one that it remembers.
+    "CCACHE_NODIRECT": "1",
+    "CCACHE_NOHASHDIR": "1",
+    "CCACHE_CONFIGPATH": "/dev/null",
+    "CCACHE_MAXSIZE": "2G",
+}
+# A build that names /usr/include/libxml2 means the target's. Its plain folders are searched anyway.
+_TO_THE_TARGET = r"""
+for word; do
+    shift
+    case $last$word in
+    -[IL] | -isystem | -idirafter) last=$word; continue ;;
+    -I/usr/include | -I/usr/include/ | -isystem/usr/include | -idirafter/usr/include) ;;
+    -I/usr/include/* | -isystem/usr/include/* | -idirafter/usr/include/*)
+        set -- "$@" "-idirafter$root/${word#*/}" ;;
+    -L/usr/lib* | -L/lib*) set -- "$@" "-L$root/${word#*/}" ;;
+    -[IL]/usr/local/include* | -isystem/usr/local/include* | -L/usr/local/lib*) ;;
+    -[IL]/opt/local/* | -[IL]/opt/homebrew/*) ;;
+    /usr/lib*.a | /usr/lib*.so* | /usr/local/lib*.a | /usr/local/lib*.so | /lib*.so*)
+        echo "error: $word is this machine's; name its package under 'packages'" >&2; exit 1 ;;
+    *) set -- "$@" ${last:+"$last"} "$word" ;;
+    esac
+    last=
+done"""
+
+
+def write_launcher(tree: Path, toolchain: Toolchain, objects: Path, *settings: object) -> Path:
+    """A command that takes a compiler and its arguments. `settings` also shape what it makes."""
+    own = (path for path in files.walk(tree / "toolchain") if path.is_file())
+    texts = [(path.relative_to(tree), files.lenient_text(path)) for path in own]
+    texts = [(name, text.replace(str(tree), "")) for name, text in texts]
+    key = digest(texts, dict(toolchain.versions), settings)
+    variables = _CCACHE | {"CCACHE_DIR": str(objects), "CCACHE_BASEDIR": str(tree)}
+    script = f"""\
+tree={shlex.quote(str(tree))}
+root={shlex.quote(str(toolchain.roots[-1] if toolchain.roots else tree))}
+export {" ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())}
+export CCACHE_NAMESPACE="{key} ${{PWD#"$tree"}}"
+case $1 in "$tree"/toolchain/*)
+    export CCACHE_COMPILERTYPE=clang CCACHE_COMPILERCHECK="string:${{1#"$tree"}}"
+    case " $* " in *[ILmr\\ ]/usr/* | *[L\\ ]/lib* | *[IL\\ ]/opt/*) {_TO_THE_TARGET}
+    esac
+esac
+# Debug information has columns and checksums, which the preprocessor's output does not show.
+case " $* " in *" -g"*" -c "* | *" -c"*" -g"*)
+    [ -n "$CCACHE_COMPILERTYPE" ] || exec "$@"
+    text=$("$@" -E -frewrite-includes -o - 2>/dev/null | grep -v '^# [0-9]' | sha256sum)
+    CCACHE_NAMESPACE="$CCACHE_NAMESPACE $text"
+esac
+exec {shlex.join(map(str, build_tools.command("ccache")))} "$@\""""
+    return files.write_script(tree / "launcher", script)
+
+
+def compilers(launcher: Path, toolchain: Toolchain) -> dict[str, str]:
+    """CC and CXX as single words, for the back ends that have no setting for a launcher."""
+    paths = {name: Path(toolchain.env[name]) for name in ("CC", "CXX")}
+    return {
+        name: str(files.write_launcher(launcher.with_name("compilers") / path.name, launcher, path))
+        for name, path in paths.items()
+    }

@@ -1,0 +1,45 @@
+"""What setup.cfg, setup.py and PKG-INFO state outright. Planning runs none of a project's code."""
+
+import ast
+import configparser
+import email
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+from crossdock.support import files
+
+_IN_PKG_INFO = {"name": "Name", "python_requires": "Requires-Python"}
+_IN_SETUP_CFG = {"name": "metadata", "python_requires": "options"}
+
+
+def stated(folder: Path) -> dict[str, str]:
+    """`name` and `python_requires`, as far as they are found."""
+    found = _keywords(folder / "setup.py")
+    config = configparser.ConfigParser(interpolation=None, strict=False)
+    with suppress(configparser.Error, UnicodeError):  # setuptools says what is wrong with it
+        config.read(folder / "setup.cfg", encoding="utf-8-sig")
+    found |= {k: config[s][k] for k, s in _IN_SETUP_CFG.items() if config.has_option(s, k)}
+    if (folder / "PKG-INFO").is_file():
+        headers = email.message_from_string(files.lenient_text(folder / "PKG-INFO"))
+        found |= {key: headers[name] for key, name in _IN_PKG_INFO.items() if name in headers}
+    return found
+
+
+def _keywords(path: Path) -> dict[str, str]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nodes = list(ast.walk(ast.parse(path.read_bytes())))
+    except OSError, SyntaxError, ValueError, RecursionError:
+        return {}
+    constants = {
+        ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)
+    }
+    calls = (n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func).endswith("setup"))
+    values = {
+        keyword.arg: constants.get(ast.unparse(keyword.value), keyword.value)
+        for call in calls
+        for keyword in call.keywords
+        if keyword.arg in _IN_PKG_INFO
+    }
+    return {key: str(node.value) for key, node in values.items() if isinstance(node, ast.Constant)}
