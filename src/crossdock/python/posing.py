@@ -24,6 +24,8 @@ _AS_ON_MANYLINUX = {
     "CCSHARED": "-fPIC",
     "ARFLAGS": "rcs",
     "Py_ENABLE_SHARED": 0,
+    # With it, 3.15 gives a stable-ABI module a name that earlier Pythons cannot import.
+    "SOABI_PLATFORM": "",
     **dict.fromkeys(("CPPFLAGS", "LDFLAGS", "BASECFLAGS", "LIBPYTHON", "CONFIG_ARGS"), ""),
 }
 
@@ -52,7 +54,7 @@ def pose(
         "LDCXXSHARED": f"{tools.get('CXX', 'c++')} -shared -s",
         "EXT_SUFFIX": f".{soabi}.so",
         "SOABI": soabi,
-        **dict.fromkeys(("SOABI_PLATFORM", "MULTIARCH", "HOST_GNU_TYPE"), triplet),
+        **dict.fromkeys(("MULTIARCH", "HOST_GNU_TYPE"), triplet),
         **dict.fromkeys(("INCLUDEPY", "CONFINCLUDEPY"), str(headers)),
         **dict.fromkeys(("LIBDIR", "LIBPC", "LIBPL"), str(folder)),
     }
