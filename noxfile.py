@@ -4,6 +4,7 @@
 #     "abi3info>=2026.9.25",
 #     "auditwheel>=6.8,<7",
 #     "build>=1.6",
+#     "cibuildwheel>=4.4,<5",
 #     "cmake==4.5.2",
 #     "cyclonedx-python-lib>=11.14,<12",
 #     "filelock>=4.7",

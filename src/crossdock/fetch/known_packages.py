@@ -9,6 +9,9 @@ _NAMES = {
     OPENMP: "openmp omp.h omp gomp",
     "libboost-dev": "boost",
     "libbz2-dev": "bzip2 bzlib.h bz2",
+    "libbrotli-dev": "brotli brotlidec brotlienc",
+    "libc-ares-dev": "c-ares cares ares.h",
+    "libcairo2-dev": "cairo cairo.h",
     "libcurl4-openssl-dev": "curl",
     "libeigen3-dev": "eigen3 eigen",
     "libexpat1-dev": "expat expat.h",
@@ -17,16 +20,27 @@ _NAMES = {
     "libfreetype-dev": "freetype ft2build.h",
     "libgmp-dev": "gmp gmp.h",
     "libgsl-dev": "gsl",
-    "libjpeg-dev": "jpeg jpeglib.h",
+    "libjpeg-dev": "jpeg jpeg-turbo jpeglib.h",
+    "libkrb5-dev": "krb5 krb5.h gssapi gssapi_krb5",
+    "libldap-dev": "ldap openldap ldap.h",
     "liblz4-dev": "lz4 lz4.h",
-    "liblzma-dev": "liblzma lzma lzma.h",
+    "liblzma-dev": "liblzma lzma xz lzma.h",
+    "libmpfr-dev": "mpfr mpfr.h",
     "libopenblas-dev": "blas lapack openblas cblas.h",
     "libpng-dev": "png png.h",
-    "libsqlite3-dev": "sqlite3 sqlite3.h",
+    "libpq-dev": "pq postgresql libpq-fe.h",
+    "libsodium-dev": "sodium sodium.h",
+    "libsqlite3-dev": "sqlite sqlite3 sqlite3.h",
     "libssl-dev": "openssl ssl crypto",
     "libtiff-dev": "tiff tiffio.h",
+    "libusb-1.0-0-dev": "usb-1.0 usb usbx libusb.h",
+    "libuv1-dev": "uv uv.h",
+    "libwebp-dev": "webp",
     "libxml2-dev": "libxml2 libxml xml2",
+    "libxslt1-dev": "libxslt xslt",
+    "libyaml-dev": "yaml yaml-0.1 yaml.h",
     "libzstd-dev": "zstd zstd.h",
+    "unixodbc-dev": "unixodbc odbc sql.h",
 }
 _PACKAGES = {name: package for package, names in _NAMES.items() for name in names.split()}
 _MISSING = re.compile(
@@ -38,6 +52,14 @@ _IN_OWN_WORDS = re.compile(r"(\w+)'? (?:was |is )?not found", re.IGNORECASE)
 
 def package_of(name: str) -> str | None:
     return _PACKAGES.get(name.lower())
+
+
+def in_debian(package: str) -> str | None:
+    """From the name that yum, apk or apt knows a library by."""
+    stem = re.sub(r"-(devel|dev|static|libs)$", "", package)
+    return (
+        package if package in _NAMES else package_of(stem) or package_of(stem.removeprefix("lib"))
+    )
 
 
 def advice_for(failure: str) -> str | None:

@@ -1,22 +1,27 @@
 """The text of each file that `init` writes."""
 
+import itertools
 import json
-import os
-import textwrap
+import re
+from collections.abc import Iterator
+from typing import Any
 
 import yaml
-from packaging.version import Version
 
-from crossdock.build import sdks
-from crossdock.fetch.known_packages import OPENMP
+from crossdock.init.report import Report
+from crossdock.init.rows import Settings, group_of
 from crossdock.init.survey import Survey
-from crossdock.python import sources as pythons
-from crossdock.python.spec import DEFAULT
-from crossdock.source.project import Project
-from crossdock.support.errors import InputError
 from crossdock.systems import PLATFORMS
 
-_LINUX_ROWS = (("x64", "x86-64"), ("arm64", "arm64"), ("riscv64", "riscv64"))
+_OF_EACH_ROW = ("id", "label", "platform", "artifacts", "python", "glibc", "disabled")
+_PLAIN = re.compile(r"[A-Za-z0-9_][\w.=<>+/-]*( [\w.=<>+/-]+)*", re.ASCII)
+_WIDTH = 100
+_HINTS = {
+    "wheel": "Every native module is loaded on an old and a new CPU. To run tests there too:\n"
+    "smoke: {requires: pytest, wheel: 'pytest {project}/tests'}",
+    "archive": "Name a command to run on an old and a new CPU. What nothing ran is not published.\n"
+    "smoke: {archive: bin/NAME --version}",
+}
 
 
 def noxfile(requirement: str) -> str:
@@ -30,138 +35,105 @@ sessions.register("matrix.yaml")
 """
 
 
-def matrix(project: Survey, requirement: str) -> str:
-    defaults = _python_defaults(project) if project.python else _cmake_defaults(project)
-    if project.python and project.python.is_pure:
-        groups = _source_group("any", "Wheel and source distribution", "[wheel, sdist]")
-    else:
-        groups = _binary_groups(project)
-        groups += (
-            "\n" + _source_group("sdist", "Source distribution", "sdist") if project.python else ""
-        )
-    return f"""\
-# `crossdock plan` checks this file, and `crossdock release` builds and runs every row.
-name: {_scalar(project.name)}
-
-ci:  # after a change here, run `crossdock workflow`
-  crossdock: {json.dumps(requirement)}
-
-defaults:
-{textwrap.indent(defaults, "  ")}
-groups:
-{groups}"""
-
-
-def _binary_groups(project: Survey) -> str:
-    return f"""\
-  - name: Linux
-    targets:
-{"".join(_linux_row(project, arch, label) for arch, label in _LINUX_ROWS)}
-  - name: Android
-    targets:
-      - id: android-arm64
-        label: Android arm64
-        platform: android-arm64
-{textwrap.indent(_android_settings(project), " " * 8)}"""
-
-
-def _source_group(row: str, label: str, artifacts: str) -> str:
-    return f"""\
-  - name: Source
-    targets:
-      - {{id: {row}, label: {label}, platform: any, artifacts: {artifacts}}}
-"""
+def matrix(project: Survey, rows: list[Settings], report: Report, requirement: str) -> str:
+    kind = "wheel" if project.python else "archive"
+    shared = _shared(rows)
+    if any("builder" in row for row in rows):
+        shared.pop("config-settings", None)  # cibuildwheel refuses them, and no row can clear them
+    lines = [
+        "# `crossdock plan` checks this file, and `crossdock release` builds and runs every row.",
+        f"name: {_flow(project.name)}",
+        "",
+        "ci:  # after a change here, run `crossdock workflow`",
+        f"  crossdock: {json.dumps(requirement)}",
+        "",
+        *_block({"defaults": {"artifacts": kind, **shared}}, ""),
+        *(
+            f"  # {line}"
+            for line in _HINTS[kind].splitlines()
+            if not any("wheel" in r.get("smoke", ()) for r in rows)
+        ),
+        "",
+        "groups:",
+    ]
+    for group, members in itertools.groupby(rows, lambda r: group_of(PLATFORMS[r["platform"]])):
+        lines += [f"  - name: {group}", "    targets:"]
+        for row in members:
+            # An sdist is checked with the settings of a row that builds wheels.
+            own = row if row.get("artifacts") == "sdist" else _differences(row, shared)
+            first, *rest = _block(own, " " * 8)
+            one_line = f"      - {_flow(own)}"
+            lines += [one_line] if len(one_line) <= _WIDTH else [f"      - {first.lstrip()}", *rest]
+        lines.append("")
+    lines += [f"# {line}" for line in report.not_carried()]
+    return "\n".join(lines).rstrip() + "\n"
 
 
-def _linux_row(project: Survey, arch: str, label: str) -> str:
-    row = f"id: linux-{arch}, label: Linux {label}, platform: linux-{arch}"
-    if project.python and (version := _python(project.python)) not in _pythons(arch):
-        row += f", disabled: there is no Python {version} to run it in"
-    return f"      - {{{row}}}\n"
+def _shared(rows: list[Settings]) -> Settings:
+    """What most rows have. A row can replace a list of the defaults, but only add to a mapping."""
+    built = [row for row in rows if row.get("artifacts") != "sdist" and "builder" not in row]
+    built = [row for row in built if "disabled" not in row] or built
+    shared: Settings = {}
+    for name in dict.fromkeys(name for row in built for name in row if name not in _OF_EACH_ROW):
+        values = [row.get(name) for row in built]
+        if name == "smoke":
+            shared[name] = _shared([value or {} for value in values])
+        elif any(isinstance(value, dict) for value in values):
+            pairs = (values[0] or {}).items()
+            shared[name] = {k: v for k, v in pairs if all((o or {}).get(k) == v for o in values)}
+        else:
+            shared[name] = max(values, key=values.count)
+    return {name: value for name, value in shared.items() if value}
 
 
-def _pythons(arch: str) -> list[str]:
-    return [str(p) for p in pythons.available(PLATFORMS[f"linux-{arch}"]) if not p.threading]
+def _differences(row: Settings, shared: Settings) -> Settings:
+    own: Settings = {}
+    for name in row | shared:
+        value, default = row.get(name), shared.get(name)
+        if isinstance(default, dict):
+            if inner := _differences(value or {}, default) if value or name == "smoke" else {}:
+                own[name] = inner
+        elif value != default and (value or value == ""):
+            own[name] = value
+        elif default and not value and isinstance(default, list | bool):
+            own[name] = type(default)()
+    return own
 
 
-def _python(project: Project) -> str:
-    """The one that every row has, if the project takes it; else the newest that it takes."""
-    for version in (str(DEFAULT), *sorted(_pythons("x64"), key=Version, reverse=True)):
-        if project.supports(version):
-            return version
-    raise InputError(
-        f"the project requires Python {project.requires_python}, "
-        f"and crossdock can get only {', '.join(_pythons('x64'))}"
+def _block(settings: Settings, indent: str) -> Iterator[str]:
+    for name, value in settings.items():
+        key = f"{indent}{_flow(name)}:"
+        is_short = len(line := f"{key} {_flow(value)}") <= _WIDTH
+        if isinstance(value, dict) and (name == "defaults" or value.get("wheel") or not is_short):
+            yield key
+            yield from _block(value, f"{indent}  ")
+        elif isinstance(value, list) and not is_short:
+            yield key
+            yield from (f"{indent}  - {_flow(item)}" for item in value)
+        else:
+            yield line
+
+
+def _reads_back(text: str) -> bool:
+    """To other YAML readers than ours, 3.10 is 3.1 and ON is true."""
+    try:
+        return not isinstance(value := yaml.safe_load(text), bool) and str(value) == text
+    except ValueError:
+        return False
+
+
+def _flow(value: Any) -> str:
+    match value:
+        case dict():
+            return f"{{{', '.join(f'{_flow(k)}: {_flow(v)}' for k, v in value.items())}}}"
+        case list():
+            return f"[{', '.join(map(_flow, value))}]"
+        case str() if _PLAIN.fullmatch(value) and _reads_back(value):
+            return value
+        case str() if value.isprintable():
+            return f"'{value.replace("'", "''")}'"
+    return (
+        yaml.safe_dump(value, default_style='"', width=1e9).strip()
+        if isinstance(value, str)
+        else json.dumps(value)
     )
-
-
-def _python_defaults(project: Survey) -> str:
-    assert project.python
-    text = "artifacts: wheel\n"
-    if project.builder != "cmake":
-        text += "# Only scikit-build-core projects cross-build; others need containers.\n"
-        text += f"builder: {project.builder}\n"
-    choices = ", ".join(filter(project.python.supports, _pythons("x64")))
-    text += f"python: [{_python(project.python)}]  # x64 and arm64 rows can have {choices}\n"
-    if project.defines:
-        pairs = ", ".join(f"{name}: {_value(value)}" for name, value in project.defines.items())
-        text += f"defines: {{{pairs}}}  # from [tool.cibuildwheel]\n"
-    if project.defines_left_out:
-        text += f"# Not taken from [tool.cibuildwheel]: {', '.join(project.defines_left_out)}\n"
-    return text + _packages(project) + _smoke(project)
-
-
-def _smoke(project: Survey) -> str:
-    if not (tests := project.tests):
-        return (
-            "# Every native module is loaded on an old and a new CPU. To run tests there too:\n"
-            "# smoke: {requires: pytest, wheel: 'pytest {project}/tests'}\n"
-        )
-    smoke = yaml.safe_dump(tests.smoke, sort_keys=False, width=1000, default_flow_style=None)
-    text = f"smoke:  # from [tool.cibuildwheel]\n{textwrap.indent(smoke, '  ')}  timeout: 3600\n"
-    if not tests.obstacle:
-        return text
-    heading = "Every native module is loaded on an old and a new CPU. These tests are off, because"
-    return textwrap.indent(f"{heading}\n{tests.obstacle}.\n{text}", "# ", lambda _: True)
-
-
-def _packages(project: Survey) -> str:
-    text = ""
-    if project.packages:
-        text += f"packages: [{', '.join(project.packages)}]  # what CMake requires, from Debian\n"
-    if project.may_use_openmp:
-        text += f"# It has no OpenMP unless `packages` names {OPENMP}, which needs a newer glibc.\n"
-    return text
-
-
-def _cmake_defaults(project: Survey) -> str:
-    ctest = "ctest: true  # under emulation, on each platform's oldest CPU\n" * project.has_ctest
-    return f"""\
-artifacts: archive  # what the install() rules install
-{_packages(project)}{ctest}\
-# Name a command to run on an old and a new CPU. What nothing ran is not published.
-# smoke: {{archive: bin/NAME --version}}
-"""
-
-
-def _android_settings(project: Survey) -> str:
-    if project.python and (project.python.has_extensions or project.builder == "cibuildwheel"):
-        variable, sdk = PLATFORMS["android-arm64"].sdk, "the Android SDK with its NDK"
-        text = "builder: cibuildwheel\nsmoke: {wheel: [], requires: [], allow-not-run: true}\n"
-    else:
-        variable, sdk, text = sdks.NDK, "the Android NDK", "toolchain: ndk\n"
-    if project.packages:
-        text += "packages: []\n"
-    if project.python and Version(_python(project.python)) < Version("3.13"):
-        text += "disabled: Android needs Python 3.13 or later\n"
-    elif not os.environ.get(variable):
-        text += f"disabled: install {sdk}, set {variable} to its folder, and delete this line\n"
-    return text
-
-
-def _value(text: str) -> str:
-    return text if text.isalnum() and text.lower() != "null" else json.dumps(text)
-
-
-def _scalar(text: str) -> str:
-    return yaml.safe_dump(text).partition("\n")[0]

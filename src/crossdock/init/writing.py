@@ -5,9 +5,14 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from cibuildwheel.environment import EnvironmentParseError
+from cibuildwheel.errors import FatalError
+
 from crossdock.init import starter
 from crossdock.init.origin import own_requirement
-from crossdock.init.survey import survey
+from crossdock.init.report import Report
+from crossdock.init.rows import WheelRows, archive_rows
+from crossdock.init.survey import Survey, survey
 from crossdock.render.workflow import Workflow, workflow_path
 from crossdock.support.errors import InputError
 
@@ -18,10 +23,10 @@ def write_files(root: Path, source: str | None) -> Iterator[str]:
         raise InputError(f"--from {source} is not a URL such as git+https://HOST/crossdock@COMMIT")
     if source and re.search(r"https?://[^/]*@", source):
         raise InputError("--from holds credentials, which would be committed; leave them out")
-    project = survey(root)
+    project, report = survey(root), Report()
     requirement = f"crossdock @ {source}" if source else own_requirement()
     texts: dict[str, Callable[[], str]] = {
-        "matrix.yaml": lambda: starter.matrix(project, requirement),
+        "matrix.yaml": lambda: _matrix(project, report, requirement),
         "noxfile.py": lambda: starter.noxfile(requirement),
     }
     for name, make in texts.items():
@@ -36,9 +41,31 @@ def write_files(root: Path, source: str | None) -> Iterator[str]:
             path.write_text(text, encoding="utf-8")
             yield f"wrote {name}"
     yield _write_workflow(root)
+    yield from report.lines()
     if "file://" in requirement:
         yield "CI cannot reach this machine's copy of crossdock; --from pins a git or wheel URL."
     yield "Next: commit them, and run `crossdock release`."
+
+
+def _matrix(project: Survey, report: Report, requirement: str) -> str:
+    try:
+        rows = (
+            WheelRows(project, report).rows() if project.python else archive_rows(project, report)
+        )
+    except EnvironmentParseError:
+        raise InputError("cibuildwheel's environment is not a list of NAME=VALUE") from None
+    # cibuildwheel's reader does not check the types of its tables.
+    except (
+        FatalError,
+        AttributeError,
+        LookupError,
+        TypeError,
+        ValueError,
+        ExceptionGroup,
+    ) as error:
+        cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+        raise InputError(f"cannot take over the settings in {project.tree.root}: {cause}") from None
+    return starter.matrix(project, rows, report, requirement)
 
 
 def _write_workflow(root: Path) -> str:

@@ -1,5 +1,6 @@
 """Wheels from cibuildwheel, for projects that need its images, and for Android extensions."""
 
+import re
 import shlex
 import shutil
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from crossdock.build.rows import RowPlan
 from crossdock.fetch import python_env
 from crossdock.support import activity, files, process
 from crossdock.support.errors import ToolError
+from crossdock.systems.base import System
 lazy from crossdock.formats import wheel
 
 REQUIREMENT = "cibuildwheel>=4.4,<5"
@@ -33,15 +35,18 @@ def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
         yield "builder", f"on Linux, cibuildwheel cannot build {plan.system.name}; remove 'builder'"
 
 
+def platform_identifier(system: System) -> str:
+    """cibuildwheel's name for it, which is the wheel's tag without a version."""
+    return re.sub(r"(_\d+)+(?=_[a-z])", "", replace(system, baseline=None).wheel_tag, count=1)
+
+
 def build(job: Job) -> Built:
     env = _environment(job)
     python = python_env.environment([REQUIREMENT])
     output = files.fresh_folder(job.tree / "cibuildwheel")
-    plain = replace(job.system, baseline=None)
-    system = plain.wheel_tag.replace(f"_{plain.floor.replace('.', '_')}", "", 1)
     for version in job.build.chosen or job.build.pythons:
         if not any(wheel.serves(path.name, str(version)) for path in output.iterdir()):
-            identifier = f"{version.abi}-{system}"
+            identifier = f"{version.abi}-{platform_identifier(job.system)}"
             activity.step(f"running cibuildwheel for {identifier}")
             options: process.Command = ["--only", identifier, "--output-dir", output, job.source]
             command: process.Command = [python, "-P", "-m", "cibuildwheel", *options]

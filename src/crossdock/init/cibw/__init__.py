@@ -1,0 +1,1 @@
+"""Reading a project's cibuildwheel settings, wherever it keeps them."""

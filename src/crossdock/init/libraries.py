@@ -1,0 +1,95 @@
+"""The Debian packages that a project builds against."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+
+from crossdock.fetch import known_packages
+from crossdock.fetch.known_packages import OPENMP, package_of
+from crossdock.init import cmake_code
+from crossdock.init.report import Report
+from crossdock.init.tree import Tree
+
+_SOURCES = (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".pyx", ".pxd")
+_BUILD_FILES = re.compile(
+    r"CMakeLists\.txt|.*\.cmake|meson\.build|Cargo\.lock|.*(setup|build).*\.py"
+)
+_INCLUDE = re.compile(r"""(?:#\s*include|extern from)\s*["<]+([\w.+-]+)""")
+_MESON = re.compile(r"^\w+ *= *dependency\('([\w.+-]+)'(?![^)]*(?:required|fallback))", re.M)
+_TOOLS = re.compile(
+    r"gcc.*|g\+\+|clang.*|make|cmake\d?|ninja.*|git|pkg-?conf.*|build-(base|essential)|s?ccache"
+    r"|zlib.*|python.*|epel-release|wget|curl|(linux|kernel)-headers|musl-dev|libatomic.*"
+)
+
+
+def required(tree: Tree, defines: Mapping[str, str], report: Report) -> set[str]:
+    """Those that a default build on Linux is sure to ask for."""
+    settings = tree.table("tool", "scikit-build", "cmake")
+    own = {key: str(value) for key, value in settings.get("define", {}).items()}
+    own |= re.findall(r"-D(\w+)(?::\w+)?=(\S*)", " ".join(settings.get("args", ())))
+    cmake = tree.root / settings.get("source-dir", ".") / "CMakeLists.txt"
+    code = cmake_code.commands(cmake, own | dict(defines))
+    wanted = [(c, package_of(c.words[0])) for c in code if c.name == "find_package" and c.words]
+    # GCC always has OpenMP, so a project that may require it most likely does.
+    found = {name for c, name in wanted if "REQUIRED" in c.words and (c.runs or name == OPENMP)}
+    if OPENMP not in found and any(name == OPENMP for _, name in wanted):
+        report.choose(f"No OpenMP. For it, add {OPENMP} to `packages`, which raises `glibc`.")
+    names = [*_linked_by_setup_py(tree), *_MESON.findall(tree.text("meson.build"))]
+    return set(filter(None, [*found, *map(package_of, names)]))
+
+
+def _linked_by_setup_py(tree: Tree) -> Iterator[str]:
+    def visit(node: ast.AST) -> Iterator[str]:
+        match node:
+            case ast.If(test) if "__main__" not in ast.unparse(test):
+                return
+            case ast.FunctionDef() | ast.IfExp() | ast.Try():
+                return
+            case ast.keyword("libraries", names) | ast.Assign([ast.Name("libraries")], names):
+                items = names.elts if isinstance(names, ast.List | ast.Tuple) else ()
+                yield from (str(item.value) for item in items if isinstance(item, ast.Constant))
+        for child in ast.iter_child_nodes(node):
+            yield from visit(child)
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return visit(ast.parse(tree.text("setup.py")))
+    except SyntaxError, ValueError:
+        return iter(())  # the build says what is wrong with it
+
+
+def for_the_build(setting: str, names: Iterable[str], tree: Tree, report: Report) -> set[str]:
+    """Debian's names for what `yum`, `apt` or `apk` installs, if the project itself uses it."""
+    packages = set()
+    for name in names:
+        if is_a_tool(name):
+            report.leave(setting, name, "crossdock brings its own compilers and build tools")
+        elif not (package := known_packages.in_debian(name)):
+            advice = "name a library's Debian package under `packages`; install a tool yourself"
+            report.leave(setting, name, f"crossdock does not know it; {advice}")
+        elif package in _used(tree):
+            packages.add(package)
+        else:
+            reason = (
+                f"the project's own code does not use it; if it does, add {package} to `packages`"
+            )
+            report.leave(setting, name, reason)
+    return packages
+
+
+def is_a_tool(name: str) -> bool:
+    return bool(_TOOLS.fullmatch(name))
+
+
+@cache
+def _used(tree: Tree) -> set[str | None]:
+    """A library is often installed only to compile a dependency, and would raise `glibc`."""
+    names: set[str] = set()
+    for path in tree.paths:
+        if path.suffix in _SOURCES:
+            names.update(_INCLUDE.findall(tree.text(path)))
+        elif _BUILD_FILES.fullmatch(path.name):
+            names.update(re.findall(r"""["'(](?:-l)?([\w.]+?)(?:-sys)?["' )]""", tree.text(path)))
+    return set(map(package_of, names))

@@ -1,0 +1,53 @@
+"""A project's files, as `init` searches them."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from crossdock.support import files
+from crossdock.support.errors import InputError
+
+_GENERATED = ("build", "dist", "node_modules", "__pycache__", "target", "wheelhouse")
+
+
+@dataclass(frozen=True)
+class Tree:
+    root: Path
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        """Every file of the project's own, from the root."""
+        found = []
+        for folder, folders, names in self.root.walk():
+            folders[:] = [
+                name
+                for name in folders
+                if not (name.startswith(".") or (folder == self.root and name in _GENERATED))
+                and not (folder / name / "pyvenv.cfg").exists()
+            ]
+            found += [(folder / name).relative_to(self.root) for name in names]
+        return sorted(found)
+
+    @cached_property
+    def pyproject(self) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self.text("pyproject.toml"))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"cannot read {self.root / 'pyproject.toml'}: {error}") from None
+
+    def table(self, *keys: str) -> dict[str, Any]:
+        """One of pyproject.toml's, or an empty one."""
+        data: Any = self.pyproject
+        for key in keys:
+            data = data.get(key) if isinstance(data, dict) else None
+        return data if isinstance(data, dict) else {}
+
+    def has(self, name: str | Path) -> bool:
+        return (self.root / name).exists()
+
+    def text(self, *names: str | Path) -> str:
+        """Of those that are there."""
+        paths = (self.root / name for name in names)
+        return "\n".join(files.lenient_text(path) for path in paths if path.is_file())
