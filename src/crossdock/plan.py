@@ -154,6 +154,7 @@ def _plan_rows(
             if not source.is_dir():
                 raise InputError(f"there is no folder {source}; correct 'source'")
             project = read_project(source) if set(row.artifacts) - {"archive"} else None
+            project = project and project.given(row.config_settings)
             if project and not project.name:
                 project = replace(project, name=name.lower().replace("-", "_"))
             version = project.version if project else None

@@ -3,8 +3,8 @@
 import re
 
 OPENMP = "libomp-dev"
-# Each with the names that find_package, #include and -l know it by. A C++ library that is more
-# than headers is left out, since Debian builds it for libstdc++.
+# Each with the names that find_package, #include and -l know it by. A library with a C++ interface
+# that is more than headers is left out, since Debian builds it for libstdc++.
 _NAMES = {
     OPENMP: "openmp omp.h omp gomp",
     "libboost-dev": "boost",
@@ -18,6 +18,7 @@ _NAMES = {
     "libffi-dev": "ffi ffi.h",
     "libfftw3-dev": "fftw fftw3 fftw3.h",
     "libfreetype-dev": "freetype ft2build.h",
+    "libgeos-dev": "geos geos_c geos_c.h",
     "libgmp-dev": "gmp gmp.h",
     "libgsl-dev": "gsl",
     "libjpeg-dev": "jpeg jpeg-turbo jpeglib.h",
@@ -39,6 +40,7 @@ _NAMES = {
     "libxml2-dev": "libxml2 libxml xml2",
     "libxslt1-dev": "libxslt xslt",
     "libyaml-dev": "yaml yaml-0.1 yaml.h",
+    "libzmq3-dev": "zmq zeromq zmq.h",
     "libzstd-dev": "zstd zstd.h",
     "unixodbc-dev": "unixodbc odbc sql.h",
 }

@@ -11,7 +11,7 @@ from crossdock.init.shell import CONTAINER_PATH
 _UNKNOWN = "\0"
 _SECRET = re.compile(r"(^|_)(TOKEN|PASSWORD|PASSWD|SECRET|(API|ACCESS|PRIVATE)_?KEY)(_|$)", re.I)
 _NEEDLESS = {
-    r"CC|CXX|AR|LD|RANLIB|STRIP|\w*PATH|CARGO_HOME|RUSTUP_\w+|CMAKE_GENERATOR|\w*CCACHE\w*"
+    r"CC|CXX|AR|LD|NM|RANLIB|STRIP|\w*PATH|CARGO_HOME|RUSTUP_\w+|CMAKE_GENERATOR|\w*CCACHE\w*"
     r"|CMAKE_\w+_LAUNCHER|RUSTC_WRAPPER|AUDITWHEEL_\w+": "crossdock sets up the tools itself",
     r"(PIP|UV)_\w+": "crossdock installs packages itself; give it an index as you would uv",
     r"\w*COLORS?": "logs are plain text",

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
@@ -10,16 +9,19 @@ from crossdock.fetch import known_packages
 from crossdock.fetch.known_packages import OPENMP, package_of
 from crossdock.init import cmake_code
 from crossdock.init.report import Report
-from crossdock.init.tree import Tree
+from crossdock.init.tree import Tree, is_own
 
 _SOURCES = (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".pyx", ".pxd")
 _BUILD_FILES = re.compile(
     r"CMakeLists\.txt|.*\.cmake|meson\.build|Cargo\.lock|.*(setup|build).*\.py"
 )
 _INCLUDE = re.compile(r"""(?:#\s*include|extern from)\s*["<]+([\w.+-]+)""")
+_DIRECTIVE = re.compile(
+    r"""^(?:# *|cdef )(if|endif|(?:include|extern from) *["<]+([\w.+-]+))""", re.M
+)
 _MESON = re.compile(r"^\w+ *= *dependency\('([\w.+-]+)'(?![^)]*(?:required|fallback))", re.M)
 _TOOLS = re.compile(
-    r"gcc.*|g\+\+|clang.*|make|cmake\d?|ninja.*|git|pkg-?conf.*|build-(base|essential)|s?ccache"
+    r"gcc.*|g\+\+|clang.*|make|cmake\d?|ninja.*|git|pkg-?conf.*|build-(base|essential)|s?ccache|auto(conf|make)|libtool"
     r"|zlib.*|python.*|epel-release|wget|curl|(linux|kernel)-headers|musl-dev|libatomic.*"
 )
 
@@ -37,7 +39,8 @@ def required(tree: Tree, defines: Mapping[str, str], report: Report) -> set[str]
     if OPENMP not in found and any(name == OPENMP for _, name in wanted):
         report.choose(f"No OpenMP. For it, add {OPENMP} to `packages`, which raises `glibc`.")
     names = [*_linked_by_setup_py(tree), *_MESON.findall(tree.text("meson.build"))]
-    return set(filter(None, [*found, *map(package_of, names)]))
+    included = set(map(package_of, _always_included(tree))) - {OPENMP} if not code else ()
+    return set(filter(None, [*found, *map(package_of, names), *included]))
 
 
 def _linked_by_setup_py(tree: Tree) -> Iterator[str]:
@@ -53,11 +56,20 @@ def _linked_by_setup_py(tree: Tree) -> Iterator[str]:
         for child in ast.iter_child_nodes(node):
             yield from visit(child)
 
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return visit(ast.parse(tree.text("setup.py")))
-    except SyntaxError, ValueError:
-        return iter(())  # the build says what is wrong with it
+    return visit(tree.python("setup.py"))
+
+
+def _always_included(tree: Tree) -> Iterator[str]:
+    """The headers that the project's own code includes under no condition, and does not ship."""
+    shipped = {part for path in tree.paths for part in path.parts}
+    for path in tree.paths:
+        is_near_the_top = len(path.parts) <= 3 and not re.search("test|fuzz", str(path))
+        if path.suffix in _SOURCES and is_own(path) and is_near_the_top:
+            depth = 0
+            for directive, name in _DIRECTIVE.findall(tree.text(path)):
+                depth += directive.startswith("if") - (directive == "endif")
+                if name and depth <= 0 and name not in shipped:
+                    yield name
 
 
 def for_the_build(setting: str, names: Iterable[str], tree: Tree, report: Report) -> set[str]:

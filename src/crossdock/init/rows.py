@@ -33,7 +33,15 @@ type Settings = dict[str, Any]
 # What people come for, since cibuildwheel emulates their whole build.
 _ALWAYS = ("linux-arm64", "linux-riscv64")
 _ANDROID = PLATFORMS["android-arm64"]
+# GitHub's, for the platforms that nothing on Linux can run.
+_NATIVE_RUNNERS = {
+    "macos-arm64": "macos-15",
+    "macos-x64": "macos-15-intel",
+    "ios": "macos-15",
+    "windows-arm64": "windows-11-arm",
+}
 _KEEP = "keep cibuildwheel for these"
+_GROUPS = {"macos": "macOS", "ios": "iOS", ANY.name: "Source"}
 _INTERPRETERS = {"pp": "PyPy", "gp": "GraalPy"}
 
 
@@ -46,7 +54,9 @@ def archive_rows(survey: Survey, report: Report) -> list[Settings]:
             report.choose(f"Linux rows only, since Debian provides {', '.join(packages)}.")
             continue
         has_ctest = survey.has_ctest and bool(CPUS[system.default_cpus[0]].qemu)
-        rows.append({**_named(system), "packages": packages, "ctest": has_ctest})
+        rows.append(
+            _run_natively({**_named(system), "packages": packages, "ctest": has_ctest}, report)
+        )
     return [*rows, *_android(survey)]
 
 
@@ -73,7 +83,7 @@ class WheelRows:
             settings = self._settings(self.cibw.options("cp313-manylinux_x86_64"))
             return [{**source, "artifacts": ["wheel", "sdist"], **settings}]
         systems = [s for s in PLATFORMS.values() if not (s.is_portable or s.sdk)]
-        rows = [row for system in systems for row in self._of(system)]
+        rows = [_run_natively(row, self.report) for system in systems for row in self._of(system)]
         self._report_the_rest({platform_identifier(s) for s in (*systems, _ANDROID)})
         for row in _android(self.survey):
             if "builder" not in row:
@@ -96,15 +106,7 @@ class WheelRows:
             reason = f"there is no Python {self.project.requires_python} to run it in"
             yield {**_named(system), "disabled": reason}
             return
-        groups: list[tuple[Settings, list[PythonSpec]]] = []
-        by_wheel: dict[str, Settings] = {}  # the first Python builds a wheel that serves several
-        for python in pythons:
-            if (tag := self.project.wheel_tag(python)) not in by_wheel:
-                by_wheel[tag] = self._for(system, self.cibw.options(f"{python.abi}-{platform}"))
-            if same := next((group for group in groups if group[0] == by_wheel[tag]), None):
-                same[1].append(python)
-            else:
-                groups.append((by_wheel[tag], [python]))
+        groups = self._grouped(system, pythons)
         groups.sort(key=lambda group: (sources.default(system) not in group[1], -len(group[1])))
         for settings, group in groups:
             row = _named(system)
@@ -113,15 +115,38 @@ class WheelRows:
                 row["label"] += f", Python {' and '.join(map(str, group))}"
             yield {**row, "python": list(map(str, group)), **settings}
 
+    def _grouped(
+        self, system: System, pythons: list[PythonSpec]
+    ) -> list[tuple[Settings, list[PythonSpec]]]:
+        """The Pythons that have the same settings, or that an earlier one's wheel serves."""
+        groups: list[tuple[Settings, list[PythonSpec]]] = []
+
+        def serves(settings: Settings, group: list[PythonSpec], python: PythonSpec) -> bool:
+            tag = self.project.given(settings.get("config-settings", {})).wheel_tag
+            return tag(python) in map(tag, group)
+
+        for python in pythons:
+            same = next((group for s, group in groups if serves(s, group, python)), [])
+            if not same:
+                identifier = f"{python.abi}-{platform_identifier(system)}"
+                settings = self._for(system, self.cibw.options(identifier))
+                if not (same := next((group for s, group in groups if s == settings), [])):
+                    groups.append((settings, same))
+            same.append(python)
+        return groups
+
     def _pythons(self, system: System, asked: list[str]) -> list[PythonSpec]:
         available = [p for p in sources.available(system) if self.project.supports(p.version)]
-        usual = [p for p in _plan(self.survey, system).pythons if p in available]
+        usual = list(_plan(self.survey, system).pythons)
+        if not sources.available(system):  # it is tested on a machine of its own system
+            return usual
+        usual = [python for python in usual if python in available]
         if not self.cibw.exists:
             return usual
         if not asked:
             self.report.choose(f"A row for {system.name}, which the project did not build.")
             linux = [name for name in self.cibw.wheels if "-manylinux" in name]
-            asked = [name for name in linux if name.endswith("x86_64")] or linux
+            asked = [name for name in linux if name.endswith(("x86_64", "aarch64"))] or linux
         abis = {name.partition("-")[0] for name in asked}
         wanted = [python for python in PYTHONS.values() if python.abi in abis]
         pythons = [python for python in wanted if python in available]
@@ -177,6 +202,13 @@ class WheelRows:
                 self.report.leave("Pythons", name, f"crossdock has no such Python; {_KEEP}")
 
 
+def _run_natively(row: Settings, report: Report) -> Settings:
+    if not (runner := _NATIVE_RUNNERS.get(row["platform"])):
+        return row
+    report.choose("`allow-not-run` where nothing on Linux runs the row; its `native-runner` does.")
+    return row | {"native-runner": runner, "smoke": row.get("smoke", {}) | {"allow-not-run": True}}
+
+
 def _filled(settings: Settings) -> Settings:
     return {name: value for name, value in settings.items() if value}
 
@@ -204,11 +236,7 @@ def _named(system: System) -> Settings:
 
 def group_of(system: System) -> str:
     family = system.name.partition("-")[0]
-    return (
-        "Source"
-        if system.is_portable
-        else re.sub("^Ios", "iOS", family.title()).replace("cos", "cOS")
-    )
+    return _GROUPS.get(family, family.title())
 
 
 def _plan(survey: Survey, system: System) -> RowPlan:

@@ -30,7 +30,9 @@ _INSTALLS = re.compile(rf"\bpip3?['\", ]+(install|uninstall|download)\b|{_MANAGE
 CONTAINER_PATH = re.compile(
     r"(?:(?<![\w}.)/*-])|(?<=-[IL]))/(project|host|opt|usr/(?!bin/env)\w+|root|io|output|etc)\b"
 )
-_AS_ROOT = re.compile(r"\b(sudo|ldconfig|make install|ninja install|cmake --install)\b")
+_OF_THE_IMAGE = re.compile(
+    r"\b(manylinux-[a-z-]+|sudo|ldconfig|make install|ninja install|cmake --install)\b"
+)
 _SCRIPT = re.compile(r"(?<![^\s'\"])(?:\{project\}/)?([\w.][\w./-]*\.(?:sh|bash|py))(?![^\s'\";])")
 
 
@@ -107,8 +109,8 @@ def obstacle(step: str, tree: Tree) -> str | None:
             "it installs packages; name Python's under `build-requires` or `smoke.requires`, "
             "and Debian's under `packages`"
         )
-    if CONTAINER_PATH.search(code) or _AS_ROOT.search(code):
-        return "it needs the container's own folders; make it work inside {project}"
+    if CONTAINER_PATH.search(code) or _OF_THE_IMAGE.search(code):
+        return "it needs the container's own folders or programs; make it work inside {project}"
     return None
 
 

@@ -41,7 +41,7 @@ def smoke(survey: Survey, options: Options, report: Report) -> dict[str, Any]:
     if script.steps and not absent:
         found = _carried(before, script.steps, options, tree, report)
     else:
-        found = suite.found_in(survey, requires, report)
+        found = suite.found_in(requires, report)
     if not found:
         return {}
     variables = _variables(options, tree, report)

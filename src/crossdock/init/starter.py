@@ -13,7 +13,10 @@ from crossdock.init.rows import Settings, group_of
 from crossdock.init.survey import Survey
 from crossdock.systems import PLATFORMS
 
-_OF_EACH_ROW = ("id", "label", "platform", "artifacts", "python", "glibc", "disabled")
+_OF_EACH_ROW = (
+    *("id", "label", "platform", "artifacts", "python", "glibc", "disabled"),
+    *("native-runner", "allow-not-run"),
+)
 _PLAIN = re.compile(r"[A-Za-z0-9_][\w.=<>+/-]*( [\w.=<>+/-]+)*", re.ASCII)
 _WIDTH = 100
 _HINTS = {

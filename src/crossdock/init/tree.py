@@ -1,6 +1,11 @@
 """A project's files, as `init` searches them."""
 
+import ast
+import configparser
+import re
 import tomllib
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +15,12 @@ from crossdock.support import files
 from crossdock.support.errors import InputError
 
 _GENERATED = ("build", "dist", "node_modules", "__pycache__", "target", "wheelhouse")
+_ASIDE = re.compile(r"examples?|docs?|vendor.*|third.*|extern.*|deps|bench.*|tools|scripts")
+
+
+def is_own(path: Path) -> bool:
+    """False for vendored code, examples and the like."""
+    return not any(map(_ASIDE.fullmatch, path.parts[:-1]))
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,18 @@ class Tree:
         for key in keys:
             data = data.get(key) if isinstance(data, dict) else None
         return data if isinstance(data, dict) else {}
+
+    def ini(self, name: str, section: str, key: str) -> str:
+        config = configparser.ConfigParser(interpolation=None, strict=False)
+        with suppress(configparser.Error):
+            config.read_string(self.text(name))
+        return config.get(section, key, fallback="")
+
+    def python(self, name: str | Path) -> ast.Module:
+        """Empty if it cannot be parsed. Whatever runs it says why."""
+        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+            return ast.parse(self.text(name))
+        return ast.Module([], [])
 
     def has(self, name: str | Path) -> bool:
         return (self.root / name).exists()

@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from crossdock.init.report import Report
 from crossdock.init.requirements import Requirements
-from crossdock.init.suite import pytest_options
+from crossdock.init.suite_needs import pytest_options
 
 _DEVELOPMENT_TOOLS = re.compile(
     r"ruff|black|isort|(auto)?flake8?.*|pyflakes|pylint|py(code|doc)style|bandit|codespell|cogapp"
@@ -36,10 +36,13 @@ def needed(requires: Requirements, commands: str, report: Report) -> list[str]:
         else:
             kept.append(bounded)
             report.choose(
-                "Pins in `smoke.requires` are upper bounds, so that Debian's older build can "
-                "serve where the pinned version has no wheel."
+                "Versions in `smoke.requires` are upper bounds only, so that Debian's older "
+                "build can serve where there is no wheel."
             )
-    return list(dict.fromkeys(kept))
+    bounded_names = {
+        Requirement(text).name for text in kept if not re.fullmatch(r"[\w.-]+|.*;.*", text)
+    }
+    return [text for text in dict.fromkeys(kept) if text not in bounded_names]
 
 
 def _as_upper_bound(requirement: Requirement) -> str:
@@ -47,6 +50,8 @@ def _as_upper_bound(requirement: Requirement) -> str:
         if specifier.operator == "~=":
             *start, last, _ = Version(specifier.version).release
             return f"<{'.'.join(map(str, [*start, last + 1]))}"
+        if specifier.operator.startswith(">"):
+            return ""
         is_pin = specifier.operator == "==" and "*" not in specifier.version
         return f"<={specifier.version}" if is_pin else str(specifier)
 

@@ -72,7 +72,9 @@ def _write_workflow(root: Path) -> str:
     path = workflow_path(root)
     name = os.path.relpath(path, root)
     if os.path.lexists(path):
-        return f"kept {name}, which is there already"
+        is_ours = path.is_file() and b"crossdock" in path.read_bytes()
+        advice = "\n  to get crossdock's own, rename that file and run `crossdock workflow`"
+        return f"kept {name}, which is there already{'' if is_ours else advice}"
     try:
         Workflow.for_matrix(root / "matrix.yaml").write()
     except InputError as error:

@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -48,6 +49,11 @@ class Project:
     def has_extensions(self) -> bool:
         """False for a wheel that any Python takes, as one that loads its code through ctypes."""
         return not self.python_api.startswith("py")
+
+    def given(self, config_settings: Mapping[str, str | Sequence[str]]) -> Self:
+        """As it builds with a row's settings, which may ask for the stable ABI."""
+        asked = re.search(r"py-(?:limited-)?api\W+((?:cp|py)3\d*)", str(dict(config_settings)))
+        return replace(self, python_api=asked[1]) if asked else self
 
     def supports(self, python: str) -> bool:
         """Whether `requires-python` admits a version such as 3.13, as pip or its author means."""

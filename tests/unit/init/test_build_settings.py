@@ -144,3 +144,17 @@ def test_a_project_that_compiles_only_when_asked_is_asked(tmp_path):
     write(tmp_path, {"setup.py": 'if os.getenv("DEMO_USE_MYPYC") == "1": pass'})
     rows = planned(tmp_path, f'{PACKAGE}[build-system]\nrequires = ["mypy"]')
     assert rows["linux-x64"].row.env == {"DEMO_USE_MYPYC": "1"}
+
+
+@pytest.mark.parametrize(
+    ("texts", "packages"),
+    [
+        ({"src/a.c": "#include <png.h>"}, ("libpng-dev",)),
+        ({"src/a.c": "#ifdef PNG\n#include <png.h>\n#endif"}, ()),
+        ({"src/a.c": "#include <png.h>", "deps/png.h": ""}, ()),
+        ({"examples/a.c": "#include <png.h>"}, ()),
+    ],
+)
+def test_a_header_that_is_always_included_names_its_library(tmp_path, texts, packages):
+    write(tmp_path, texts)
+    assert row_of(tmp_path, "").packages == packages

@@ -46,6 +46,7 @@ def test_a_wheel_with_no_extension_module_is_built_for_other_systems_too(tmp_pat
     rows = planned(tmp_path, f'{BUILT}[tool.scikit-build]\nwheel.py-api = "py3"')
     assert {"macos-arm64", "windows-x64"} <= rows.keys()
     assert "ios" not in rows
+    assert rows["macos-arm64"].file_names
 
 
 def test_a_package_with_nothing_to_compile_gets_one_row(tmp_path):
@@ -126,3 +127,29 @@ def test_a_broken_workflow_is_reported(tmp_path):
     write(tmp_path, {".github/workflows/a.yml": "jobs: [cibuildwheel"})
     assert planned(tmp_path, TABLE).keys() >= LINUX
     assert "a.yml: it cannot be read" in left_out(tmp_path)
+
+
+def test_a_wheel_that_an_override_makes_abi3_serves_the_later_pythons(tmp_path):
+    table = """[tool.cibuildwheel]
+build = "cp3{11,12,13}-manylinux_aarch64"
+overrides = [{select = "cp312-*", config-settings = {"wheel.py-api" = "cp312"}}]"""
+    rows = planned(tmp_path, BUILT + table)
+    assert (pythons(rows)["linux-arm64"], pythons(rows)["linux-arm64-cp311"]) == (
+        "3.12 3.13",
+        "3.11",
+    )
+    assert [name.split("-")[2:4] for name in rows["linux-arm64"].file_names] == [["cp312", "abi3"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("CMakeLists.txt", "project(a)\ninclude(CTest)\nadd_test(t t)"),
+        ("meson.build", "project('a')"),
+    ],
+)
+def test_a_project_with_no_package_gets_an_archive_from_each_row(tmp_path, name, code):
+    write(tmp_path, {name: code})
+    rows = planned(tmp_path)
+    assert rows["linux-riscv64"].file_names == ("a-b1-bin-linux-riscv64.tar.gz",)
+    assert ("macos-arm64" in rows) == (name == "CMakeLists.txt")

@@ -66,9 +66,9 @@ def test_a_test_variable_reaches_the_tests_as_it_was_written(tmp_path):
 
 
 def test_tools_that_the_command_does_not_run_are_left_out_and_pins_become_bounds(tmp_path):
-    extra = '[project.optional-dependencies]\ntest = ["mypy", "pytest-cov", "a==1.2", "b~=2.3.0"]'
+    extra = '[project.optional-dependencies]\ntest = ["mypy", "pytest-cov", "a==1.2", "b~=2.3.0", "c>=1"]'
     smoke = smoke_of(tmp_path, f'{TESTED}test-extras = "test"\n{extra}')
-    assert (smoke.requires, smoke.extras) == (("a<=1.2", "b<2.4"), ())
+    assert (smoke.requires, smoke.extras) == (("a<=1.2", "b<2.4", "c"), ())
     assert "test requirements (mypy, pytest-cov)" in left_out(tmp_path)
 
 
@@ -110,6 +110,7 @@ def test_a_variable_of_the_build_reaches_only_the_tests_that_read_it(tmp_path):
         ),
         ({"tests/test_a.py": "", "tests/conftest.py": "import undeclared"}, (), ()),
         ({"vendor/tests/test_a.py": ""}, (), ()),
+        ({"tests/test_a.py": "import socket"}, (), ()),
     ],
 )
 def test_tests_with_no_command_are_run_if_their_imports_can_be_met(
@@ -123,7 +124,7 @@ def test_tests_with_no_command_are_run_if_their_imports_can_be_met(
 def test_found_tests_get_the_declared_requirements_that_they_import(tmp_path):
     write(tmp_path, {"tests/test_a.py": "import yaml"})
     groups = '[dependency-groups]\ndev = ["PyYAML>=6", "unused"]'
-    assert smoke_of(tmp_path, PACKAGE + groups).requires == ("pytest", "PyYAML>=6")
+    assert smoke_of(tmp_path, PACKAGE + groups).requires == ("pytest", "PyYAML")
 
 
 def test_found_tests_stand_in_for_a_script_that_the_sdist_lacks(tmp_path):

@@ -79,8 +79,10 @@ def _without_unknowns(run: Run, workflow: str, report: Report) -> Run:
             env[name] = value
         elif re.match("CIBW_(TEST_)?ENVIRONMENT(?!_PASS)", name):
             env[name] = EXPRESSION.sub("${UNKNOWN}", value)  # its other variables still hold
-        elif name.startswith("CIBW_") and not name.endswith(("_MACOS", "_WINDOWS", "_DIR")):
-            report.leave(workflow, name, _ONLY_IN_A_RUN)
+        elif name.startswith("CIBW_") and not re.search("MACOS|WINDOWS|MUSLLINUX|_DIR$", name):
+            report.leave(
+                workflow, re.sub(r"(?<=MANYLINUX_)\w+(?=_IMAGE)", "*", name), _ONLY_IN_A_RUN
+            )
             if name.startswith(("CIBW_ONLY", "CIBW_ARCHS")):
                 run = Run(run.env)
     return Run(env, run.runner)
