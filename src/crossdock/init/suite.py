@@ -12,6 +12,8 @@ from crossdock.init.tree import Tree, is_own
 
 _FOLDERS = {"tests", "test"}
 _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py")
+# pytest would take it for a test, and it would read pytest's command line.
+_UNITTEST_ENTRY = re.compile(r"^def test_main\(\):\s+unittest\.main", re.MULTILINE)
 _MOST_IGNORED = 5
 _ADVICE = "To run them, set `smoke.wheel` and `smoke.requires`."
 
@@ -48,11 +50,14 @@ def found_in(requires: Requirements, report: Report) -> Suite | None:
     needs.keep_those_of(text)
     config = [name for name in PYTEST_FILES if re.search(r"\[(tool.)?pytest", tree.text(name))]
     if not unmet and _is_in_the_wheel(tree, top):
-        suite = Suite([f"pytest --pyargs {top.parent.name}.{top.name}"], config)
+        words, copied = ["--pyargs", f"{top.parent.name}.{top.name}"], []
     else:
         # They are copied away from the package's source, which would hide the wheel's.
-        words = ["pytest", *map(str, folders), *(f"--ignore={path}" for path in unmet)]
-        suite = Suite([shlex.join(words)], [str(top), *_data_folders(tree, top, text), *config])
+        words = [*map(str, folders), *(f"--ignore={path}" for path in unmet)]
+        copied = [str(top), *_named_data(tree, top, text)]
+    if _UNITTEST_ENTRY.search(text):
+        words += ["-k", "not test_main"]
+    suite = Suite([shlex.join(["pytest", *words])], list(dict.fromkeys([*copied, *config])))
     report.choose(f"`{suite.steps[0]}` runs the tests that were found. Check it under `smoke`.")
     return suite
 
@@ -80,12 +85,14 @@ def _is_in_the_wheel(tree: Tree, top: Path) -> bool:
     return is_subpackage and not re.search(r"exclude\W[^\]\)]*test", packaging)
 
 
-def _data_folders(tree: Tree, top: Path, code: str) -> list[str]:
-    """The other folders that the tests name, packages aside."""
-    folders = {path.parts[0] for path in tree.paths if len(path.parts) > 1}
+def _named_data(tree: Tree, top: Path, code: str) -> list[str]:
+    """What the tests name of the project's top folders and of the files next to their own."""
+    folders = {Path(path.parts[0]) for path in tree.paths if len(path.parts) > 1}
+    folders -= {Path(top.parts[0]), Path("src"), Path("lib")}
+    neighbours = {path for path in tree.paths if path.parent == top.parent and path.suffix}
     return [
-        name
-        for name in sorted(folders - {top.parts[0], "src", "lib"})
-        if re.search(rf"""["'/]{re.escape(name)}["'/]""", code)
-        and not tree.has(f"{name}/__init__.py")
+        str(path)
+        for path in sorted(folders | neighbours)
+        if re.search(rf"""["'/]{re.escape(path.name)}["'/]""", code)
+        and not (path.name == "__init__.py" or tree.has(path / "__init__.py"))
     ]

@@ -66,7 +66,8 @@ def test_a_test_variable_reaches_the_tests_as_it_was_written(tmp_path):
 
 
 def test_tools_that_the_command_does_not_run_are_left_out_and_pins_become_bounds(tmp_path):
-    extra = '[project.optional-dependencies]\ntest = ["mypy", "pytest-cov", "a==1.2", "b~=2.3.0", "c>=1"]'
+    names = ["mypy", "pytest-cov", "a==1.2", "b~=2.3.0", "c>=1"]
+    extra = f"[project.optional-dependencies]\ntest = {names}"
     smoke = smoke_of(tmp_path, f'{TESTED}test-extras = "test"\n{extra}')
     assert (smoke.requires, smoke.extras) == (("a<=1.2", "b<2.4", "c"), ())
     assert "test requirements (mypy, pytest-cov)" in left_out(tmp_path)
@@ -110,6 +111,11 @@ def test_a_variable_of_the_build_reaches_only_the_tests_that_read_it(tmp_path):
         ),
         ({"tests/test_a.py": "", "tests/conftest.py": "import undeclared"}, (), ()),
         ({"vendor/tests/test_a.py": ""}, (), ()),
+        (
+            {"py/tests/a_test.py": "def test_main():\n  unittest.main('cli.py')", "py/cli.py": ""},
+            ("pytest py/tests -k 'not test_main'",),
+            ("py/tests", "py/cli.py"),
+        ),
         ({"tests/test_a.py": "import socket"}, (), ()),
     ],
 )
