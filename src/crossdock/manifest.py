@@ -16,11 +16,11 @@ CHECKSUMS = "SHA256SUMS"
 NOTES = "NOTES.md"
 
 Verified = Literal["not-run", "simulated", "emulated", "native"]
-AssetKind = Literal["wheel", "archive", "sdist", "sbom"]
+AssetKind = Literal["wheel", "archive", "sdist", "symbols", "sbom"]
 # build: bN on the main branch; version: vX.Y.Z; branch: anything else.
 TagKind = Literal["build", "version", "branch"]
 
-_KINDS: tuple[AssetKind, ...] = ("sdist", "archive", "wheel", "sbom")
+_KINDS: tuple[AssetKind, ...] = ("sdist", "archive", "wheel", "symbols", "sbom")
 _WEAKEST_FIRST: tuple[Verified, ...] = ("not-run", "simulated", "emulated", "native")
 
 
@@ -53,7 +53,7 @@ class Asset(Record):
             kind=kind,
             sha256=files.sha256(path),
             size=path.stat().st_size,
-            verified=None if kind in ("sdist", "sbom") else "not-run",
+            verified=None if kind in ("sdist", "symbols", "sbom") else "not-run",
             requires_python=requires_python,
             requires_dist=(requires_dist(path) or None) if kind in ("wheel", "sdist") else None,
         )

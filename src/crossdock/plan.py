@@ -145,7 +145,8 @@ def _plan_rows(
     rows = []
     for entry in entries:
         row, source = entry.row, root / entry.row.source
-        planned = partial(RowPlan, row, entry.group.name, entry.disabled)
+        stem = f"{name}-{identity.tag}-debug-{row.id}"
+        planned = partial(RowPlan, row, entry.group.name, entry.disabled, symbols_stem=stem)
         if entry.disabled or not row.platform or not entry.intact(*_NAMING_KEYS):
             rows.append(planned())
             continue

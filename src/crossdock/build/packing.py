@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from crossdock.build import sdks
+from crossdock.build import sdks, symbols
 from crossdock.build.job import Built, Job
 from crossdock.build.licence import add_licence, is_licence
 from crossdock.build.relocation import relocate
@@ -23,15 +23,17 @@ from crossdock.support.errors import AuditError
 class Packed:
     path: Path
     kind: AssetKind
-    label: str | None = None  # a companion's
+    label: str | None = None  # set for a companion and for debug symbols, which are not audited
 
 
 def pack(job: Job, built: Built, workspace: Workspace, products: Path) -> Iterator[Packed]:
     row, time = job.build.plan, workspace.identity.time
+    top, kept = f"{workspace.name}-{workspace.identity.tag}", symbols.folder_in(products)
+    sources = {Path("source", workspace.prefix, name) for name in workspace.listing}
     if built.installed and row.archive:
-        top = f"{workspace.name}-{workspace.identity.tag}"
         relocate(built.installed, built.prefix)
         job.system.repair_archive(built.installed, job.toolchain)
+        symbols.collect(built.installed, job.tree.parent, kept, sources)
         add_licence(built.installed, row.row.license, job.source, job.root)
         archive.pack(built.installed, top, products / row.archive, time)
         yield Packed(products / row.archive, "archive")
@@ -47,11 +49,18 @@ def pack(job: Job, built: Built, workspace: Workspace, products: Path) -> Iterat
         with files.scratch_folder() as scratch:
             tree = job.system.repair_wheel(made, scratch, job.toolchain)
             relocate(tree, _top_of_wheel(built.prefix))
+            symbols.collect(tree, job.tree.parent, kept, sources)
             if not any(map(is_licence, files.walk(tree))):
                 (folder := wheel.dist_info(tree) / "licenses").mkdir(exist_ok=True)
                 add_licence(folder, row.row.license, job.source, job.root)
             wheel.pack(tree, path, time)
         yield Packed(path, "wheel")
+    if asset := job.build.symbols_archive:
+        (kept / symbols.BY_ID).mkdir(parents=True, exist_ok=True)
+        archive.pack(kept / symbols.BY_ID, symbols.BY_ID, products / asset, time)
+        part = job.build.name.partition("@")[2]
+        which = f" ({part})" if asset.endswith(f"-{part}.tar.gz") else ""
+        yield Packed(products / asset, "symbols", f"debug symbols{which}")
     if built.sdist:
         _require_version(built.sdist.name.removesuffix(".tar.gz").rpartition("-")[2], row)
         # Not every back end leaves the clock and the user out of it.

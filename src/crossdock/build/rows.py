@@ -41,6 +41,7 @@ class RowPlan:
     version: str | None = None
     archive: str | None = None
     companions: tuple[str, ...] = ()
+    symbols_stem: str = ""  # starts the names of its archives of debug symbols
     wheel_row: RowPlan | None = None  # whose settings build a wheel from this row's sdist
 
     @property
@@ -168,17 +169,36 @@ class Build:
 
     @property
     def name(self) -> str:
-        part = self.pythons[0] if self.pythons else self.kinds[0]
-        return f"{self.plan.id}@{part}" if len(self.plan.builds) > 1 else self.plan.id
+        return f"{self.plan.id}@{self._part}" if len(self.plan.builds) > 1 else self.plan.id
+
+    @property
+    def _part(self) -> str:
+        return str(self.pythons[0]) if self.pythons else self.kinds[0]
+
+    @property
+    def has_symbols(self) -> bool:
+        row = self.plan.row
+        is_ours = row.toolchain.lower() == "zig" and row.builder != "cibuildwheel"
+        return is_ours and self.plan.system.is_elf and "sdist" not in self.kinds
+
+    @property
+    def symbols_archive(self) -> str | None:
+        if not (self.plan.row.debug_symbols and self.has_symbols):
+            return None
+        is_alone = sum(build.has_symbols for build in self.plan.builds) == 1
+        return f"{self.plan.symbols_stem}{'' if is_alone else f'-{self._part}'}.tar.gz"
 
     @property
     def file_names(self) -> list[str]:
         plan = self.plan
         wheels = [name for name, served in plan.wheels.items() if served[0] in self.pythons]
         names = {"archive": [plan.archive or "", *plan.companions], "sdist": [plan.sdist or ""]}
-        return [name for kind in self.kinds for name in names.get(kind, wheels)]
+        own = [name for kind in self.kinds for name in names.get(kind, wheels)]
+        return [*own, *filter(None, [self.symbols_archive])]
 
     def owns(self, asset: Asset) -> bool:
+        if asset.kind == "symbols":
+            return asset.name == self.symbols_archive
         if asset.kind != "wheel" or "wheel" not in self.kinds:
             return asset.kind in self.kinds
         # A stable-ABI wheel serves later Pythons too, and belongs to the earliest.

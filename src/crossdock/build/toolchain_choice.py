@@ -12,6 +12,7 @@ from crossdock.support.errors import ToolError
 from crossdock.systems import host_platform
 from crossdock.systems.base import System
 from crossdock.toolchains.toolchain import Toolchain
+lazy from crossdock.build import symbols
 lazy from crossdock.toolchains import android, hexagon
 
 
@@ -35,7 +36,10 @@ def toolchain_for(row: Row, system: System, tree: Path, root: Path) -> Toolchain
         return Toolchain()
     match row.toolchain.lower():
         case "zig":
-            return system.toolchain(files.fresh_folder(tree / "toolchain"), tree)
+            toolchain = system.toolchain(files.fresh_folder(tree / "toolchain"), tree)
+            if system.is_elf:
+                symbols.record(tree / "toolchain", tree)
+            return toolchain
         case "ndk":
             return android.ndk_toolchain(Path(sdks.environment(row)[sdks.NDK]), tree)
         case "host":

@@ -44,6 +44,10 @@ class Workspace:
         """Where a build's finished files wait for the output folder."""
         return self.folder / "products" / name
 
+    def symbols(self, name: str) -> Path:
+        """The debug symbols of the latest such build."""
+        return self.folder / "symbols" / name
+
     @contextmanager
     def build_folder(self, name: str) -> Iterator[Path]:
         """An empty folder. Only a failed build's is left, until the next run."""

@@ -1,4 +1,4 @@
-"""ccache and strace, from Debian."""
+"""ccache, strace and binutils, from Debian."""
 
 from pathlib import Path
 
@@ -6,5 +6,6 @@ from crossdock.fetch import debian
 
 
 def command(name: str) -> list[str | Path]:
-    root = debian.unpacked("ccache and strace", debian.host_arch(), ["ccache", "strace"])
+    packages = ["ccache", "strace", "binutils-multiarch"]
+    root = debian.unpacked("ccache, strace and binutils", debian.host_arch(), packages)
     return [*debian.loader(root), root / "usr/bin" / name]

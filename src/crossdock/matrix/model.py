@@ -271,6 +271,11 @@ class Settings(Section):
     companions: tuple[Companion, ...] = Field(
         default=(), description="More archives, to unpack over the row's own: an SDK's runtime."
     )
+    debug_symbols: bool = Field(
+        default=False,
+        description="Ship each build's debug symbols, as `{name}-{tag}-debug-{id}.tar.gz`. "
+        "Only Linux and Android rows with `toolchain: zig` have any.",
+    )
     toolchain: Text = Field(
         default="zig",
         description="`zig`, `host` for this machine's own compiler, `ndk`, or a CMake toolchain "

@@ -7,7 +7,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from crossdock.build import sdks
+from crossdock.build import sdks, symbols
 from crossdock.build.building import make, pipeline_versions
 from crossdock.build.rows import Build, RowPlan
 from crossdock.build.workspace import Workspace
@@ -28,9 +28,14 @@ def built(build: Build, workspace: Workspace, use_cache: bool) -> TargetResult:
     }
     work = partial(make, build, workspace, products)
     # The other builders may hand their work to a container or a daemon, out of our sight.
-    if not plan.row.is_cross_built:
-        return work()
-    return remembered("build", inputs, work, reuse=use_cache, products=products)
+    if plan.row.is_cross_built:
+        result = remembered("build", inputs, work, reuse=use_cache, products=products)
+    else:
+        result = work()
+    # `smoke` and `shell` need them after the products are gone.
+    if (made := symbols.folder_in(products)).is_dir():
+        made.replace(files.fresh_folder(workspace.symbols(build.name)))
+    return result
 
 
 def checked(

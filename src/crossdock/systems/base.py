@@ -38,6 +38,7 @@ class System:
     os_name: ClassVar[str] = ""  # as Python's platform.system() gives it
     is_portable: ClassVar[bool] = True  # its files hold no machine code
     can_build: ClassVar[bool] = False  # crossdock builds on it, and not only runs checks
+    is_elf: ClassVar[bool] = False  # its binaries are, so they get debug symbols and backtraces
     floor_setting: ClassVar[str] = "min-os"
     floor_variable: ClassVar[str] = ""  # from which the vendor's tools read the floor
     sdk: ClassVar[str] = ""  # the variable that names the vendor's SDK

@@ -14,6 +14,7 @@ lazy from crossdock.toolchains.toolchain import Toolchain
 
 class Android(System):
     os_name = "Android"
+    is_elf = True
     is_portable = False
     floor_variable = "ANDROID_API_LEVEL"
     sdk = "ANDROID_HOME"

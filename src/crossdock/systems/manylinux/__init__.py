@@ -21,6 +21,7 @@ _NEWEST = "2.43"
 
 class Manylinux(System):
     os_name = "Linux"
+    is_elf = True
     is_portable = False
     floor_setting = "glibc"
     rpaths = ("$ORIGIN", "$ORIGIN/../lib")
