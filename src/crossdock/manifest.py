@@ -83,6 +83,13 @@ class Asset(Record):
         return None
 
 
+class Crash(Record):
+    signal: str
+    backtrace: tuple[str, ...] = ()
+    instruction: str | None = None  # the one that the CPU lacks
+    note: str | None = None  # why there is no backtrace
+
+
 class Check(Record):
     file: str
     cpu: str
@@ -96,6 +103,8 @@ class Check(Record):
     facts: dict[str, str] | None = None  # what the file said about itself
     counts: dict[str, int] | None = None  # what a simulator counted
     error: str | None = None
+    command: str | None = None  # repeats the failure in `crossdock shell`
+    crash: Crash | None = None
 
     def about(self, file: str, binaries: Collection[str]) -> Self:
         """The same run, as it bears on a file that holds only these binaries."""

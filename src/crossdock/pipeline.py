@@ -13,6 +13,7 @@ from crossdock.release.scheduler import Finished, run_builds
 from crossdock.support.cache import cleaning
 from crossdock.support.errors import InputError
 from crossdock.systems import host_platform
+lazy from crossdock.build import symbols
 lazy from crossdock.check.checks import check_build, runnable_here
 
 type Names = Collection[str] | None
@@ -87,9 +88,12 @@ def smoke(plan: Plan, only: Names = None, *, pythons: Names = None) -> Outcome:
                     f"{build.name}'s files in {folder} are missing or changed; "
                     f"run `crossdock build --only {row.id}` first"
                 )
-        finished = run_builds(
-            builds, workspace, lambda b: check_build(b, built[b], folder, workspace)
-        )
+
+        def work(build: Build) -> TargetResult:
+            symbols.restored(build, built[build], folder, workspace)
+            return check_build(build, built[build], folder, workspace)
+
+        finished = run_builds(builds, workspace, work)
         targets = dict(manifest.targets)
         for build, done in finished.items():
             # A build that could not even start, for want of a tool, keeps its earlier record.

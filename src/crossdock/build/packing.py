@@ -56,8 +56,7 @@ def pack(job: Job, built: Built, workspace: Workspace, products: Path) -> Iterat
             wheel.pack(tree, path, time)
         yield Packed(path, "wheel")
     if asset := job.build.symbols_archive:
-        (kept / symbols.BY_ID).mkdir(parents=True, exist_ok=True)
-        archive.pack(kept / symbols.BY_ID, symbols.BY_ID, products / asset, time)
+        symbols.pack(kept, products / asset, time)
         part = job.build.name.partition("@")[2]
         which = f" ({part})" if asset.endswith(f"-{part}.tar.gz") else ""
         yield Packed(products / asset, "symbols", f"debug symbols{which}")

@@ -3,16 +3,20 @@
 import os
 import re
 import shlex
+import shutil
 from collections.abc import Collection
 from pathlib import Path
 
+from crossdock.build.rows import Build
+from crossdock.build.workspace import Workspace
 from crossdock.fetch import build_tools
+from crossdock.formats import archive
 from crossdock.formats.binary import Binary, binaries_in
+from crossdock.manifest import TargetResult
+from crossdock.runners.gdb import BY_ID, GENERATED
 from crossdock.support import files, process
 from crossdock.toolchains import scripts, split_link
 
-# In a folder of symbols: each binary's, where gdb looks for them, and sources that the build wrote.
-BY_ID, GENERATED = ".build-id", "generated"
 _UNSTRIPPED = "unstripped"
 # No columns or checksums, so that ccache's view of a file shows all that shapes its object.
 _LINE_TABLES = ("-gdwarf-4", "-gline-tables-only", "-gno-column-info")
@@ -64,6 +68,23 @@ def _collect(binaries: list[Binary], tree: Path, symbols: Path, sources: Collect
             copy = symbols / GENERATED / path.relative_to(tree)
             copy.parent.mkdir(parents=True, exist_ok=True)
             path.copy(copy)
+
+
+def pack(symbols: Path, path: Path, time: int) -> None:
+    """Without any source, which the project may not want to publish."""
+    (symbols / BY_ID).mkdir(parents=True, exist_ok=True)
+    archive.pack(symbols / BY_ID, BY_ID, path, time)
+
+
+def restored(build: Build, built: TargetResult, folder: Path, workspace: Workspace) -> Path:
+    """The build's symbols, with those that it shipped in `folder`, perhaps from another machine."""
+    kept = workspace.symbols(build.name)
+    for asset in built.files:
+        if asset.kind == "symbols":
+            with files.scratch_folder() as scratch:
+                top = archive.unpack(folder / asset.name, scratch)
+                shutil.copytree(top, kept / BY_ID, dirs_exist_ok=True)
+    return kept
 
 
 def _source_names(data: bytes) -> set[str]:

@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fnmatch import translate
 from functools import partial
 from pathlib import Path
+from typing import Self
 
+from crossdock.build.rows import RowPlan
 from crossdock.check.loading import Step
 from crossdock.check.models import Models
 from crossdock.check.trial import Trial
@@ -20,28 +23,61 @@ from crossdock.support.cache import store
 from crossdock.support.errors import CrossdockError
 
 
-def check_archive(models: Models, paths: Sequence[Path]) -> list[Check]:
-    """The first of `paths` is the row's own. The others are companions, which unpack over it."""
-    plan, binaries, owned = models.plan, dict[str, Binary](), {}
-    root = target_root(plan.run_on, plan.root_python, plan.row.smoke.packages)
-    with files.scratch_folder() as scratch:
+@dataclass(frozen=True)
+class UnpackedArchive:
+    root: TargetRoot
+    binaries: dict[str, Binary]
+    scratch: Path
+    top: Path
+    owned: dict[str, set[str]]  # each file's own binaries
+
+    @classmethod
+    def create(cls, plan: RowPlan, paths: Sequence[Path], scratch: Path) -> Self:
+        """The first of `paths` is the row's own. The others are companions, which go over it."""
+        binaries, owned = dict[str, Binary](), {}
+        root = target_root(plan.run_on, plan.root_python, plan.row.smoke.packages)
         for path in paths:
             top = archive.unpack(path, scratch / "unpacked")
             before, binaries = binaries, runnable_in(top)
             owned[path.name] = binaries.keys() - before.keys()
-        checks = models.check(paths[0].name, root, binaries, scratch, partial(_try, top, root))
-    return [check.about(name, own) for check in checks for name, own in owned.items()]
+        return cls(root, binaries, scratch, top, owned)
+
+    def enter(self, trial: Trial) -> Path:
+        return self.top
+
+    def start(self, word: str, trial: Trial) -> process.Command:
+        if path := program_in(self.top, word):
+            return trial.start(path)
+        if word == "sh":
+            return [word]
+        names = ", ".join(name for name, binary in self.binaries.items() if binary.is_program)
+        raise CrossdockError(f"{word} is not a program of the archive, which has {names or 'none'}")
 
 
-def _try(top: Path, root: TargetRoot, trial: Trial) -> None:
-    plan = trial.plan
+def program_in(top: Path, word: str) -> Path | None:
+    # One command serves every row: on Windows, `bin/tool` is bin/tool.exe.
+    path = (top / (f"{word}.exe" if (top / f"{word}.exe").is_file() else word)).resolve()
+    return (
+        path if path.is_relative_to(top) and path.is_file() and os.access(path, os.X_OK) else None
+    )
+
+
+def check_archive(models: Models, paths: Sequence[Path]) -> list[Check]:
+    with files.scratch_folder() as scratch:
+        place = UnpackedArchive.create(models.plan, paths, scratch)
+        checks = models.check(paths[0].name, place, partial(_try, place))
+    return [check.about(name, own) for check in checks for name, own in place.owned.items()]
+
+
+def _try(place: UnpackedArchive, trial: Trial) -> None:
+    plan, root, cwd = trial.plan, place.root, place.enter(trial)
     if trial.cpu is XCODE:
-        trial.outputs += xcode.link(top, plan.system.floor, trial.scratch)
+        trial.outputs += xcode.link(cwd, plan.system.floor, trial.scratch)
         return
     has_elf = any(binary.format == "ELF" for binary in trial.libraries().values())
     for line in plan.row.smoke.archive:
         name, *arguments = trial.words(line)
-        trial.command(line, [*_start(name, top, trial), *arguments], top, log_loads=has_elf)
+        trial.command(line, [*place.start(name, trial), *arguments], cwd, log_loads=has_elf)
     # A plugin takes symbols from its program, and a driver's library is only on users' machines.
     drivers = (
         translate(glob).removesuffix(r"\z") + ": cannot open" for glob in plan.system.external
@@ -51,14 +87,3 @@ def _try(top: Path, root: TargetRoot, trial: Trial) -> None:
     if steps := [Step(name, path=str(b.path), excuse=excuse) for name, b in left.items()]:
         python = [*trial.runner.command(root.python, root.python), *store.bytecode_options()]
         trial.load(steps, python, "loading the archive's libraries")
-
-
-def _start(name: str, top: Path, trial: Trial) -> process.Command:
-    # One command serves every row: on Windows, `bin/tool` is bin/tool.exe.
-    path = (top / (f"{name}.exe" if (top / f"{name}.exe").is_file() else name)).resolve()
-    if path.is_relative_to(top) and path.is_file() and os.access(path, os.X_OK):
-        return trial.start(path)
-    if name == "sh":
-        return [name]
-    names = ", ".join(name for name, binary in trial.binaries.items() if binary.is_program)
-    raise CrossdockError(f"{name} is not a program of the archive, which has {names or 'none'}")

@@ -13,12 +13,18 @@ from crossdock.formats import wheel
 from crossdock.hardware.architectures import CPUS
 from crossdock.manifest import Check, TargetResult
 from crossdock.python import sources
+from crossdock.runners.gdb import Symbols
 from crossdock.runners.selection import can_run
 from crossdock.systems import host_platform
 
 
 def runnable_here(row: RowPlan) -> list[str]:
     return [name for name in row.cpus if can_run(CPUS[name], row.system)]
+
+
+def archives_of(built: TargetResult, folder: Path) -> list[Path]:
+    """Those that hold something to run."""
+    return [folder / a.name for a in built.files if a.kind == "archive" and a.verified]
 
 
 def check_build(
@@ -31,11 +37,10 @@ def check_build(
         return built.with_checks(check_sdist(row, path, workspace) for path in paths)
     if not runnable_here(row):
         return built
-    models, checks = (
-        Models(row, runnable_here(row), workspace.source / row.row.source),
-        list[Check](),
-    )
-    if archives := [folder / a.name for a in built.files if a.kind == "archive" and a.verified]:
+    symbols = Symbols(workspace.symbols(build.name), workspace.source, workspace.prefix)
+    models = Models(row, runnable_here(row), workspace.source / row.row.source, symbols)
+    checks = list[Check]()
+    if archives := archives_of(built, folder):
         checks += check_archive(models, archives)
     for name in (asset.name for asset in built.files if asset.kind == "wheel"):
         for python in (build.chosen or build.pythons) if can_build else [sources.OWN]:

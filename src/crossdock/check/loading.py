@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -56,6 +57,23 @@ def load(
                 raise
             activity.current().log(f"{step.name} needs a newer CPU than {cpu.name}\n")
             too_new.add(step.name)
+
+
+def command_that_failed(steps: Sequence[Step], output: str, site: Path) -> str | None:
+    """One that does, alone, the last step that `output` shows. `site` is site-packages."""
+    begun = re.findall(r"^loading (.*?)\r?$", output, re.MULTILINE)
+    by_name = {step.name: step for step in steps}
+    if not (step := next((by_name[name] for name in reversed(begun) if name in by_name), None)):
+        return None
+    module, _, attribute = step.target.partition(":")
+    if attribute:
+        code = f"from {module} import {attribute.partition('.')[0]}"
+    elif module:
+        code = f"import {module}"
+    else:
+        path = json.dumps("/" + Path(step.path).relative_to(site, walk_up=True).as_posix())
+        code = f'import ctypes, sysconfig; ctypes.CDLL(sysconfig.get_path("platlib") + {path})'
+    return shlex.join(["python", "-c", code])
 
 
 def _run(steps: Sequence[Step], python: Callable[[process.Command], object]) -> list[Step]:

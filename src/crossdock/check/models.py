@@ -1,21 +1,21 @@
 """A file's trials on every CPU model, and the checks that record them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from crossdock.build.rows import RowPlan
-from crossdock.check import counters, facts
+from crossdock.check import counters, crashes, facts
+from crossdock.check.place import Place
 from crossdock.check.trial import Trial
-from crossdock.formats.binary import Binary
 from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import XCODE
 from crossdock.manifest import Check
 from crossdock.matrix.problems import closest
-from crossdock.python.target_root import TargetRoot
+from crossdock.runners.gdb import Symbols
 from crossdock.runners.selection import runner_for
 from crossdock.support import activity
-from crossdock.support.errors import CrossdockError
+from crossdock.support.errors import CommandError, CrossdockError
 
 
 @dataclass
@@ -23,25 +23,22 @@ class Models:
     plan: RowPlan
     cpus: Sequence[str]
     project: Path  # the row's source
+    symbols: Symbols
     tools: dict[str, str] = field(default_factory=dict)
+    _has_crash: bool = False
 
-    def check(
-        self,
-        file: str,
-        root: TargetRoot,
-        binaries: Mapping[str, Binary],
-        scratch: Path,
-        attempt: Callable[[Trial], object],
-    ) -> list[Check]:
+    def check(self, file: str, place: Place, attempt: Callable[[Trial], object]) -> list[Check]:
         """A CPU on which there was nothing to try gets no check."""
         checks, too_new = [], set[str]()
         for name in self.cpus:
-            runner = runner_for(CPUS[name], self.plan.run_on, root)
+            runner = runner_for(CPUS[name], self.plan.run_on, place.root)
             self.tools |= runner.versions()
             activity.step(
                 f"running the {'wheel' if file.endswith('.whl') else 'archive'} on {name}"
             )
-            trial = Trial(self.plan, CPUS[name], runner, binaries, self.project, scratch)
+            trial = Trial(
+                self.plan, CPUS[name], runner, place.binaries, self.project, place.scratch
+            )
             check, too_new = self._check(file, trial, attempt), too_new | trial.too_new
             if check.loaded or check.imported or trial.outputs or trial.too_new or not check.passed:
                 checks.append(check)
@@ -55,7 +52,8 @@ class Models:
         return checks
 
     def _check(self, file: str, trial: Trial, attempt: Callable[[Trial], object]) -> Check:
-        smoke, error = self.plan.row.smoke, None
+        smoke = self.plan.row.smoke
+        error: CrossdockError | None = None
         try:
             attempt(trial)
             if trial.outputs and trial.cpu is not XCODE:
@@ -65,10 +63,10 @@ class Models:
                     raise CrossdockError(f"the commands started none of its binaries: {names}")
             counters.require(smoke, trial.counts)
         except CrossdockError as failure:
-            error = str(failure)
+            error = failure
             activity.current().log(f"FAILED: {error}\n")
         loaded = trial.loaded
-        return Check(
+        check = Check(
             file=file,
             cpu=trial.cpu.name,
             how=trial.runner.how,
@@ -78,8 +76,15 @@ class Models:
             imported=tuple(dict.fromkeys(trial.imported)) or None,
             facts=facts.stated(smoke.facts, trial.outputs) or None,
             counts=trial.counts or None,
-            error=error,
+            error=str(error) if error else None,
+            command=trial.repeat if error else None,
         )
+        # One backtrace is shown for a build, and each takes another run.
+        if isinstance(error, CommandError) and not self._has_crash:
+            crash = crashes.examine(error, trial, attempt, self.symbols)
+            self._has_crash = bool(crash)
+            return check.model_copy(update={"crash": crash})
+        return check
 
 
 def _require_lines(expected: Sequence[str], outputs: Sequence[str]) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from crossdock.build import symbols
 from crossdock.build.building import compile_and_pack
 from crossdock.build.rows import Build, RowPlan
 from crossdock.build.workspace import Workspace
@@ -10,6 +11,7 @@ from crossdock.check.models import Models
 from crossdock.check.wheel import check_wheel
 from crossdock.hardware.architectures import CPUS
 from crossdock.manifest import Check
+from crossdock.runners.gdb import Symbols
 from crossdock.runners.selection import can_run
 from crossdock.support import activity, files
 from crossdock.support.errors import CrossdockError
@@ -20,20 +22,22 @@ def check_sdist(row: RowPlan, path: Path, workspace: Workspace) -> Check:
     like = row.wheel_row or _plain_wheel_row(row)
     build = Build(like, ("wheel",), like.pythons[:1])
     runnable = [name for name in like.cpus if can_run(CPUS[name], like.system)]
-    models = Models(like, runnable[-1:], workspace.source / row.row.source)
     built_only = Check(file=path.name, cpu="host", how="not-run", passed=True)
     activity.step(f"building a wheel from the sdist, as for {like.system.name}")
     try:
         with workspace.build_folder(f"{row.id}@wheel") as folder, files.scratch_folder() as out:
             made, _ = compile_and_pack(build, replace(workspace, sdist=path), folder, out)
             files.remove(folder)
+            found = Symbols(symbols.folder_in(out), workspace.source, workspace.prefix)
+            models = Models(like, runnable[-1:], workspace.source / row.row.source, found)
             is_testable = runnable and like.can_test(made[0].path.name)
             checks = check_wheel(models, made[0].path, like.pythons[0]) if is_testable else []
     except CrossdockError as failure:
         checks = [built_only.model_copy(update={"passed": False, "error": str(failure)})]
     check = next(iter(checks), built_only)
     error = check.error and f"a wheel built from it fails: {check.error}"
-    return check.model_copy(update={"file": path.name, "error": error, "facts": None})
+    update = {"file": path.name, "error": error, "facts": None, "command": None}
+    return check.model_copy(update=update)
 
 
 def _plain_wheel_row(row: RowPlan) -> RowPlan:

@@ -35,6 +35,7 @@ class Trial:
     outputs: list[str] = field(default_factory=list)  # of the row's own commands
     imported: list[str] = field(default_factory=list)
     too_new: set[str] = field(default_factory=set)  # met an illegal instruction, as named
+    repeat: str | None = None  # a command that does what has failed
     _touched: set[Path] = field(default_factory=set)
 
     def __post_init__(self) -> None:
@@ -57,6 +58,17 @@ class Trial:
     def counts(self) -> dict[str, int]:
         return counters.read(self.scratch / "counts", self.cpu.counters)
 
+    def again(self, runner: Runner) -> Trial:
+        """The same trial from its start, through another runner."""
+        return Trial(self.plan, self.cpu, runner, self.binaries, self.project, self.scratch)
+
+    def environment(self) -> dict[str, str]:
+        home = files.fresh_folder(self.scratch / "home")
+        env = host_platform().variables(self.path, home) | {"LC_ALL": "C.UTF-8"}
+        env |= counters.environment(self.scratch / "counts")
+        env |= dsp_environment(self.plan.row.smoke.dsp)
+        return env | {_EVIDENCE: str(self.scratch / "evidence/started")}
+
     def words(self, line: str) -> list[str]:
         # A copy, since tests write into their project.
         if "{project}" in line and not (self.scratch / "project").exists():
@@ -74,10 +86,12 @@ class Trial:
     def command(self, line: str, command: process.Command, cwd: Path, log_loads: bool) -> None:
         """Run one of the row's own. With `log_loads`, glibc reports each library that it loads."""
         logging = {"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": str(self.scratch / "evidence/loader")}
+        self.repeat = line
         self.outputs.append(self._run(f"`{line}`", cwd, logging if log_loads else {}, command))
+        self.repeat = None
 
     def load(self, steps: Sequence[loading.Step], python: process.Command, what: str) -> None:
-        run = partial(self._run, what, files.fresh_folder(self.scratch / "cwd"), {})
+        run = partial(self._run, what, files.fresh_folder(self.scratch / "empty"), {})
         for step in loading.load(steps, self.cpu, lambda s: run([*python, *s]), self.too_new):
             if step.path:
                 self._touched.add(Path(step.path))
@@ -98,9 +112,6 @@ class Trial:
         return [*note, *self.runner.command(program, called)]
 
     def _run(self, what: str, cwd: Path, env: dict[str, str], command: process.Command) -> str:
-        smoke, home = self.plan.row.smoke, files.fresh_folder(self.scratch / "home")
-        env = env | host_platform().variables(self.path, home) | {"LC_ALL": "C.UTF-8"}
-        env |= counters.environment(self.scratch / "counts") | dsp_environment(smoke.dsp)
-        env[_EVIDENCE] = str(self.scratch / "evidence/started")
+        env, timeout = env | self.environment(), self.plan.row.smoke.timeout
         command = [*process.unprivileged(), *command]
-        return process.run(command, cwd=cwd, env=env, timeout=smoke.timeout, what=what).output
+        return process.run(command, cwd=cwd, env=env, timeout=timeout, what=what).output

@@ -1,10 +1,13 @@
 """The check of a wheel: installed as a user would, imported, loaded, and then its commands."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import Distribution
 from pathlib import Path
+from typing import Self
 
+from crossdock.build.rows import RowPlan
+from crossdock.check import loading
 from crossdock.check.imports import Imports
 from crossdock.check.models import Models
 from crossdock.check.trial import Trial
@@ -12,52 +15,90 @@ from crossdock.formats import wheel
 from crossdock.formats.binary import Binary, runnable_in
 from crossdock.manifest import Check
 from crossdock.python.spec import PythonSpec
+from crossdock.python.target_root import TargetRoot
 from crossdock.runners.environments.base import Environment, Needs
 from crossdock.runners.environments.others import environment_for
 from crossdock.support import activity, files, process
-from crossdock.support.errors import CrossdockError
+from crossdock.support.errors import CommandError, CrossdockError
+
+
+@dataclass(frozen=True)
+class InstalledWheel:
+    python: Environment
+    binaries: dict[str, Binary]
+    scratch: Path
+    info: Path  # its .dist-info
+
+    @classmethod
+    def create(cls, plan: RowPlan, path: Path, version: PythonSpec, scratch: Path) -> Self:
+        activity.step(f"installing the wheel in Python {version}")
+        python = _environment(plan, path, version, scratch / "venv", for_tests=True)
+        shipped = wheel.unpack(path, scratch / "wheel")
+        info = python.site_packages / wheel.dist_info(shipped).name
+        return cls(python, _as_installed(shipped, python), scratch, info)
+
+    @property
+    def root(self) -> TargetRoot:
+        return self.python.root
+
+    def enter(self, trial: Trial) -> Path:
+        self.python.use(trial.runner)
+        trial.path = f"{self.python.bin}{os.pathsep}{os.defpath}"
+        cwd = files.fresh_folder(self.scratch / "cwd")
+        for name in trial.plan.row.smoke.sources:
+            files.copy(trial.project / name, cwd / name)
+        return cwd
+
+    def start(self, word: str, trial: Trial) -> process.Command:
+        """A program of the wheel goes by its path there, or by its bare name if it is a script."""
+        for name, binary in self.binaries.items():
+            called = name.rpartition(".data/scripts/")[2]
+            if binary.is_program and word in (called, called.removesuffix(".exe")):
+                return trial.start(binary.path)
+        return self.python.command(word)
 
 
 def check_wheel(models: Models, path: Path, version: PythonSpec) -> list[Check]:
-    system, smoke = models.plan.run_on, models.plan.row.smoke
+    plan, smoke = models.plan, models.plan.row.smoke
     with files.scratch_folder() as scratch:
-        activity.step(f"installing the wheel in Python {version}")
-        create = environment_for(system).create
-        needs = Needs(smoke.requires, smoke.extras, smoke.without, smoke.packages)
-        python = create(scratch / "venv", system, version, [path], needs)
-        shipped = wheel.unpack(path, scratch / "wheel")
-        binaries = _as_installed(shipped, python)
+        place = InstalledWheel.create(plan, path, version, scratch)
         # As with a GPU's driver. A row that has the library for its tests does not allow not-run.
-        needed = (name for binary in binaries.values() for name in binary.needed)
-        if smoke.allow_not_run and not smoke.wheel and any(map(system.is_external, needed)):
+        needed = (name for binary in place.binaries.values() for name in binary.needed)
+        if smoke.allow_not_run and not smoke.wheel and any(map(plan.run_on.is_external, needed)):
             return []
-        models.tools |= python.root.versions()
-        info = python.site_packages / wheel.dist_info(shipped).name
-        imports, alone = Imports(Distribution.at(info), smoke), None
+        models.tools |= place.root.versions()
+        imports, alone = Imports(Distribution.at(place.info), smoke), None
         # What the tests need must not stand in for a dependency that the wheel fails to declare.
         if smoke.requires or smoke.extras:
-            declared = replace(needs, requires=(), extras=())
-            alone = create(scratch / "alone", system, version, [path], declared)
+            alone = _environment(plan, path, version, scratch / "alone", for_tests=False)
 
         def attempt(trial: Trial) -> None:
             if alone and trial.cpu.name == models.cpus[-1]:
                 alone.use(trial.runner)
                 what = "importing the wheel with only its own dependencies"
                 trial.load(imports.of_every_user(), alone.command("python"), what)
-            python.use(trial.runner)
-            trial.path = f"{python.bin}{os.pathsep}{os.defpath}"
-            native = imports.of_binaries(trial.libraries(), python.site_packages)
-            steps = [*imports.of_every_user(), *native]
-            trial.load(steps, python.command("python"), "importing the wheel")
-            cwd = files.fresh_folder(scratch / "cwd")
-            for name in smoke.sources:
-                files.copy(trial.project / name, cwd / name)
+            cwd, site = place.enter(trial), place.python.site_packages
+            steps = [*imports.of_every_user(), *imports.of_binaries(trial.libraries(), site)]
+            try:
+                trial.load(steps, place.python.command("python"), "importing the wheel")
+            except CommandError as error:
+                trial.repeat = loading.command_that_failed(steps, error.output, site)
+                raise
             for line in smoke.wheel:
                 name, *arguments = trial.words(line)
-                trial.command(line, [*_start(name, python, trial), *arguments], cwd, False)
+                trial.command(line, [*place.start(name, trial), *arguments], cwd, False)
 
-        checks = models.check(path.name, python.root, binaries, scratch, attempt)
+        checks = models.check(path.name, place, attempt)
     return [check.model_copy(update={"python": str(version)}) for check in checks]
+
+
+def _environment(
+    plan: RowPlan, path: Path, version: PythonSpec, folder: Path, for_tests: bool
+) -> Environment:
+    smoke = plan.row.smoke
+    needs = Needs(without=smoke.without, packages=smoke.packages)
+    needs = replace(needs, requires=smoke.requires, extras=smoke.extras) if for_tests else needs
+    return environment_for(plan.run_on).create(folder, plan.run_on, version, [path], needs)
 
 
 def _as_installed(shipped: Path, python: Environment) -> dict[str, Binary]:
@@ -75,12 +116,3 @@ def _as_installed(shipped: Path, python: Environment) -> dict[str, Binary]:
             raise CrossdockError(f"installing the wheel did not install {name}")
         binaries[name] = replace(binary, path=path)
     return binaries
-
-
-def _start(word: str, python: Environment, trial: Trial) -> process.Command:
-    """A program of the wheel goes by its path there, or by its bare name if it is a script."""
-    for name, binary in trial.binaries.items():
-        called = name.rpartition(".data/scripts/")[2]
-        if binary.is_program and word in (called, called.removesuffix(".exe")):
-            return trial.start(binary.path)
-    return python.command(word)

@@ -16,7 +16,7 @@ from crossdock.support.errors import CrossdockError
 COMMANDS = (
     *("init", "plan", "release", "build", "smoke"),
     *("notes", "merge", "verify", "tag", "publish", "pages", "workflow"),
-    *("run", "inspect", "cache", "doctor", "schema"),
+    *("shell", "run", "inspect", "cache", "doctor", "schema"),
 )
 INTERRUPTED = 130
 

@@ -1,24 +1,30 @@
 """The closing table."""
 
 import os
+import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Iterator
 
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from crossdock.build.rows import Build
-from crossdock.hardware.cpus import XCODE
-from crossdock.manifest import TargetResult
+from crossdock.cli.repeating import Commands
+from crossdock.hardware.architectures import CPUS
+from crossdock.hardware.cpus import HOST, XCODE
+from crossdock.manifest import Check, TargetResult
 from crossdock.support.console import terminal
+from crossdock.systems import host_platform
 lazy from crossdock.pipeline import Outcome
+lazy from crossdock.release.scheduler import Finished
 
 _COLOURS = {"built": "green", "failed": "bold red", "skipped": "dim", "disabled": "dim"}
+# A compiler names a file of the build's own copy, and the user wants to open theirs.
+_STAGED = re.compile(r"(?<![\w./-])(?:(?:\.\./)+|/\S*/builds/[^/\s]+/\d+/)source/")
 
 
-def print_summary(outcome: Outcome, repeat: Callable[[Build], str]) -> None:
-    """`repeat` gives the command that runs one build again."""
+def print_summary(outcome: Outcome, commands: Commands) -> None:
     console, manifest = terminal(), outcome.manifest
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for heading in ("Row", "Result", "Verified", "Time"):
@@ -35,9 +41,8 @@ def print_summary(outcome: Outcome, repeat: Callable[[Build], str]) -> None:
     console.print(table)
     for build, row in outcome.builds.items():
         if row.result.status == "failed":
-            cause = textwrap.indent(row.result.reason or "", "    ")
             console.out(f"\n{build.name} failed:", style="bold red")
-            console.out(f"{cause}\n  log:    {row.log}\n  repeat: {repeat(build)}")
+            console.out("\n".join(_failure(build, row, commands)), highlight=False)
     folder = os.path.relpath(outcome.folder)
     console.out(
         f"\n{manifest.name} {manifest.tag} is in {min(folder, str(outcome.folder), key=len)}"
@@ -48,9 +53,35 @@ def print_summary(outcome: Outcome, repeat: Callable[[Build], str]) -> None:
         console.out("The tree has uncommitted changes, so this build cannot be published.")
 
 
+def _failure(build: Build, done: Finished, commands: Commands) -> Iterator[str]:
+    yield textwrap.indent(_STAGED.sub("", done.result.reason or ""), "    ")
+    failed = [check for check in done.result.checks if not check.passed]
+    check = next((check for check in failed if check.crash), failed[0] if failed else None)
+    if check:
+        yield from _crash(check)
+    yield f"  log:    {done.log}"
+    if (
+        check
+        and "sdist" not in build.kinds
+        and check.cpu != XCODE.name
+        and host_platform().can_build
+    ):
+        yield f"  debug:  {commands.shell(build, check)}"
+    yield f"  repeat: {commands.repeat(build)}"
+
+
+def _crash(check: Check) -> Iterator[str]:
+    if crash := check.crash:
+        instruction = f", at `{crash.instruction}`" if crash.instruction else ""
+        model = "this machine" if check.cpu == HOST.name else CPUS[check.cpu].summary
+        yield f"  crash:  {crash.signal} on {check.cpu} ({model}){instruction}"
+        yield from (f"    {line}" for line in crash.backtrace or [f"no backtrace: {crash.note}"])
+
+
 def _detail(target: TargetResult) -> str:
     if failed := [check.cpu for check in target.checks if not check.passed]:
-        return f"failed on {', '.join(dict.fromkeys(failed))}"
+        signal = next((check.crash.signal for check in target.checks if check.crash), None)
+        return f"failed on {', '.join(dict.fromkeys(failed))}" + f": {signal}" * bool(signal)
     if target.reason:
         return textwrap.shorten(target.reason.splitlines()[0].rstrip(":"), 100, placeholder="...")
     cpus = ", ".join(dict.fromkeys(check.cpu for check in target.checks))

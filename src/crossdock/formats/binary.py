@@ -138,7 +138,8 @@ def _read_elf(path: Path) -> Binary:
     is_library = is_shared and (elf.has(lief.ELF.DynamicEntry.TAG.SONAME) or not elf.interpreter)
     is_32_bit = elf.header.identity_class == lief.ELF.Header.CLASS.ELF32
     is_big = elf.header.identity_data == lief.ELF.Header.ELF_DATA.MSB
-    note = elf.get(lief.ELF.Note.TYPE.GNU_BUILD_ID)
+    # LIEF's own notes have their bytes swapped in a big-endian file.
+    note = elf.get_section(".note.gnu.build-id")
     return Binary(
         path,
         "ELF",
@@ -151,7 +152,7 @@ def _read_elf(path: Path) -> Binary:
         symbol_versions=tuple(versions.items()),
         python_symbols=tuple(filter(_PYTHON_SYMBOL.match, (str(s.name) for s in imports))),
         is_python_module=any(map(elf.has_dynamic_symbol, _module_hooks(path))),
-        build_id=bytes(note.description).hex() if note else "",
+        build_id=bytes(note.content)[16:].hex() if note else "",
     )
 
 

@@ -26,7 +26,11 @@ _OLD = ".old-"
 def find_release(
     out: Path, wanted: Manifest, any_checkout: bool = False
 ) -> tuple[Path, Manifest] | None:
-    """The folder that was built from the same inputs as `wanted`.
+    return next(releases(out, wanted, any_checkout), None)
+
+
+def releases(out: Path, wanted: Manifest, any_checkout: bool) -> Iterator[tuple[Path, Manifest]]:
+    """The folders that were built from the same inputs as `wanted`, the tag's own first.
 
     With `any_checkout` a clean commit is enough, since Windows changes line ends and modes.
     """
@@ -35,8 +39,7 @@ def find_release(
             if any_checkout and wanted.commit and not wanted.dirty:
                 wanted = wanted.model_copy(update={"source_digest": found.source_digest})
             if found.same_inputs(wanted):
-                return folder, found
-    return None
+                yield folder, found
 
 
 def add_results(

@@ -1,7 +1,6 @@
 """The one module that starts processes. Each gets a process group, which never outlives it."""
 
 import os
-import re
 import shlex
 import shutil
 import signal
@@ -17,16 +16,13 @@ from pathlib import Path
 
 from crossdock.support import activity, environment, process_groups
 from crossdock.support.errors import CommandError, ToolError
+from crossdock.support.excerpts import excerpt as excerpt
 
 Command = Sequence[str | Path]
 
 _KEPT_LINES = 100_000
 _WINDOWS_EXCEPTIONS = 0xC0000000
 _LONGEST_LINE = 4096
-_ERROR_LINE = re.compile(
-    r"\b(error|ERROR):|^CMake Error|^\w*Error\b|^E[: ] |undefined (symbol|reference)"
-    r"|No solution found"
-)
 
 _running: set[Callable[[], None]] = set()
 _stopping = threading.Event()
@@ -51,14 +47,6 @@ class Completed:
         if self.returncode >= _WINDOWS_EXCEPTIONS:
             return f"crashed with exception {self.returncode:#x}"
         return f"exited with status {self.returncode}"
-
-
-def excerpt(output: str) -> str:
-    """The few lines most likely to explain a failure: the first error, else the end."""
-    lines = [line.rstrip()[:300] for line in output.splitlines() if line.strip()]
-    errors = (n for n, line in enumerate(lines) if _ERROR_LINE.search(line))
-    start = next(errors, max(len(lines) - 6, 0))
-    return "\n".join(lines[start : start + 6])
 
 
 def run(
@@ -139,10 +127,22 @@ def query(command: Command, *, cwd: Path | None = None, inherit: Iterable[str] =
     return os.fsdecode(done.stdout)
 
 
-def attach(command: Command, env: Mapping[str, str]) -> int:
+def attach(
+    command: Command,
+    env: Mapping[str, str],
+    *,
+    cwd: Path | None = None,
+    inherit: Iterable[str] = ("*",),
+) -> int:
     """Run a program on the user's terminal, and give its exit status as a shell would."""
-    with _startable(command):
-        status = subprocess.run(command, env=environment.for_child(env, ["*"])).returncode
+    # Ctrl-C is the program's: a shell or a debugger goes on after it.
+    before = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        with _startable(command):
+            env = environment.for_child(env, inherit)
+            status = subprocess.run(command, cwd=cwd, env=env).returncode
+    finally:
+        signal.signal(signal.SIGINT, before)
     return status if status >= 0 else 128 - status
 
 

@@ -27,7 +27,11 @@ def link(kept: str, strip: str, linker: str, *arguments: str) -> int:
         whole.with_suffix(".rsp").write_bytes(os.fsencode(" ".join(map(_quoted, own))))
         own = [f"@{whole}.rsp"]
     status = _run(linker, *own, f"--build-id=0x{_PLACEHOLDER.hex()}")
-    if status or not output.is_file() or not (contents := output.read_bytes()).startswith(b"\x7fELF"):
+    if (
+        status
+        or not output.is_file()
+        or not (contents := output.read_bytes()).startswith(b"\x7fELF")
+    ):
         return status
     depth = "--strip-all" if any(word in _STRIP_ALL for word in words) else "--strip-debug"
     if status := _run(strip, depth, str(output)):
