@@ -8,7 +8,7 @@ import tarfile
 import pytest
 from tests.support.projects import CROSSDOCK, Project, shell
 
-from crossdock.formats.binary import parse_elf, read
+from crossdock.formats.binary import read
 
 FRAMES = r"""    #0 store at src/poke.c:2
     #1 poke at src/poke.c:8
@@ -52,7 +52,7 @@ def test_so_has_one_on_the_host_cpu(crashed):
 
 
 def test_the_run_under_gdb_changes_no_check(crashed):
-    checks = crashed[0].manifest()["targets"]["x64"]["checks"]
+    checks = crashed[0].manifest("b1.partial")["targets"]["x64"]["checks"]
     assert [(c["cpu"], c["passed"], "crash" in c) for c in checks] == [
         ("x86-64", True, False),
         ("host", False, True),
@@ -109,10 +109,9 @@ def test_shipped_files_are_stripped_and_the_asset_has_their_symbols(crashed, tmp
     assert b".debug_" not in (tmp_path / "crasher-b1/lib/libpoke_static.a").read_bytes()
     for name in ("bin/crasher", "lib/libpoke.so"):
         binary = read(tmp_path / "crasher-b1" / name)
-        sections = [section.name for section in parse_elf(binary.path).sections]
-        assert not [s for s in sections if s.startswith((".debug", ".symtab"))]
+        assert not re.search(rb"\.debug_|\.symtab", binary.path.read_bytes())
         symbols = tmp_path / ".build-id" / binary.build_id[:2] / f"{binary.build_id[2:]}.debug"
-        assert parse_elf(symbols).has_section(".debug_line")
+        assert b".debug_line" in symbols.read_bytes()
     assert not list(tmp_path.rglob("*.c"))
     assert "crasher-b1-debug-riscv64.tar.gz" in crashed[0].crossdock("plan")
 
@@ -120,7 +119,7 @@ def test_shipped_files_are_stripped_and_the_asset_has_their_symbols(crashed, tmp
 def test_a_random_folder_in_the_symbols_does_not_reach_the_shipped_bytes(crashed, tmp_path):
     other = Project(tmp_path / "other")
     shell("git", "clone", "--quiet", crashed[0].root, other.root)
-    other.crossdock("build", "--only", "x64")
+    other.crossdock("build", "--only", "x64", "--no-cache")
     first, second = (
         {file["kind"]: file["sha256"] for file in project.manifest()["targets"]["x64"]["files"]}
         for project in (crashed[0], other)
