@@ -117,6 +117,13 @@ def examples(session: nox.Session) -> None:
     session.run("python", "-m", "benchmarks.sdists", *session.posargs)
 
 
+@nox.session(default=False)
+def packages(session: nox.Session) -> None:
+    """Release 27 popular packages for arm64 and riscv64, with `init` and no edit. Slow."""
+    _install(session, "bench")
+    session.run("python", "-m", "benchmarks.packages", *session.posargs)
+
+
 _PEER_OPTIONS = {
     "peer": "-DGGML_NATIVE=ON",
     "peer-avx2": "-DGGML_NATIVE=OFF -DGGML_AVX2=ON -DGGML_FMA=ON -DGGML_F16C=ON -DGGML_AVX512=OFF",
