@@ -47,14 +47,15 @@ class Demo(Project):
     def plan(self, tag=None):
         return make_plan(self.root / "matrix.yaml", tag)
 
-    def build(self, tag=None, *, more=None, how="native", wheel=None, **row_fields):
-        """`more(folder)` makes further assets for the row `pure`."""
+    def build(self, tag=None, *, more=None, how="native", wheel=None, sdist=None, **row_fields):
+        """`more(folder)` makes further assets for the row `pure`. `sdist` is for the other row."""
         plan = self.plan(tag)
         empty, made = plan.empty_manifest("source"), files.fresh_folder(self.root.parent / "made")
         assets = [releases.wheel(made, **{"version": plan.version} | (wheel or {}))]
         assets += more(made) if more else [releases.archive(made, f"demo-{plan.tag}-bin.tar.gz")]
+        source = releases.sdist(made, plan.version)
         rows = {
-            "sdist": releases.row("sdist", releases.sdist(made, plan.version), group="All"),
+            "sdist": releases.row("sdist", source, group="All", **sdist or {}),
             "pure": releases.row("pure", *assets, group="All", how=how, **row_fields),
         }
         manifest = empty.model_copy(update={"targets": empty.targets | rows})

@@ -87,12 +87,12 @@ def archive(folder, name, content=b"program"):
 
 
 def row(label, *assets, group="Linux", how="native", cpu="x86-64", **fields):
-    """A row whose binaries all passed a check, unless `how` is None."""
+    """A row whose binaries and sdists all passed a check, unless `how` is None."""
     target = TargetResult(
         status="built", label=label, group=group, platform="linux-x64", files=assets
     )
-    binaries = [asset for asset in assets if asset.verified and how]
-    checks = [Check(file=asset.name, cpu=cpu, how=how, passed=True) for asset in binaries]
+    checked = [asset for asset in assets if how and (asset.verified or asset.kind == "sdist")]
+    checks = [Check(file=asset.name, cpu=cpu, how=how, passed=True) for asset in checked]
     return target.with_checks(checks).model_copy(update=fields)
 
 

@@ -69,7 +69,7 @@ def _if_listed(release: RemoteRelease) -> RemoteRelease | None:
 
 
 def _write_download_page(api: GitHubApi, ranked: list[RemoteRelease], site: Path) -> None:
-    finals = [release for release in ranked if not release.prerelease]
+    finals = [r for r in ranked if not (r.prerelease or latest.is_prerelease(r.tag_name))]
     if found := _newest(api, finals) or _newest(api, ranked):
         release, manifest = found
         folder = release.assets[0].browser_download_url.rpartition("/")[0]

@@ -79,12 +79,16 @@ def _unproven(manifest: Manifest) -> Iterator[str]:
             yield f"{name} has no files"
         elif not target.allow_not_run:
             # What follows from the checks counts, not what the summary fields claim.
+            passed = {check.file for check in target.checks if check.passed}
+            cure = (
+                f"run `crossdock smoke --only {name}`, "
+                "or set 'allow-not-run' under the row's 'smoke'"
+            )
             for asset in target.with_checks(target.checks).files:
                 if asset.verified == "not-run":
-                    yield (
-                        f"{asset.name} was never run; run `crossdock smoke --only {name}`, "
-                        "or set 'allow-not-run' under the row's 'smoke'"
-                    )
+                    yield f"{asset.name} was never run; {cure}"
+                elif asset.kind == "sdist" and asset.name not in passed:
+                    yield f"no wheel was built from {asset.name}; {cure}"
 
 
 def _later_failures(plan: Plan, manifest: Manifest) -> Iterator[str]:

@@ -227,6 +227,10 @@ def test_a_dry_run_lists_and_sends_nothing(demo, server, crossdock, monkeypatch)
         ("v1.10", ["v1.9"], True),
         ("v1.9.1", ["v1.10"], False),
         ("v2.0rc1", ["v1.9"], False),
+        ("v1.3.0-rc1", ["v1.2"], False),
+        ("v1.3.0-beta.2", ["v1.2"], False),
+        ("v1.3.0.dev1", ["v1.2"], False),
+        ("v1.3.0.post1", ["v1.3.0"], True),
         ("v1.0", ["b1"], True),
         ("v1.0", ["b3"], False),
         ("b2", ["v3"], False),
@@ -243,7 +247,7 @@ def test_an_older_build_never_becomes_latest(demo, github, crossdock, tag, other
     demo.build(tag)
     crossdock(*PUBLISH, "--tag", tag)
     assert github.latest.tag_name == (tag if is_latest else others[-1])
-    assert github.releases[0].prerelease == ("rc" in tag)
+    assert github.releases[0].prerelease == any(word in tag for word in ("rc", "beta", "dev"))
 
 
 @pytest.mark.parametrize(
@@ -252,6 +256,8 @@ def test_an_older_build_never_becomes_latest(demo, github, crossdock, tag, other
         (["b100", "b99"], "b100"),
         (["v1.10", "v1.9.1", "v2.0rc1"], "v1.10"),
         (["v2.0rc10", "v2.0rc9"], "v2.0rc10"),
+        (["v2.0-rc10", "v2.0-rc.9"], "v2.0-rc10"),
+        (["v1.2", "v1.3.0-beta.2"], "v1.2"),  # published by hand, with no tick for pre-release
         (["b3", "v1.0"], "b3"),
         (["v2.0", "b1"], "v2.0"),
         (["v2.0", "b3"], "v2.0"),

@@ -54,6 +54,7 @@ def test_another_matrix(demo, refused):
         ({"checks": (Check(file="f", cpu="c", how="native", passed=False),)}, "pure failed", 1),
         ({"how": None}, "demo-b2-bin.tar.gz was never run", 1),
         ({"how": None, "verified": "native"}, "was never run", 1),
+        ({"sdist": {"how": None}}, "from demo-0.1.2.tar.gz; run `crossdock smoke --only sdist`", 1),
     ],
 )
 def test_a_row_that_is_absent_failed_or_not_run(demo, refused, row, message, status):
@@ -62,7 +63,7 @@ def test_a_row_that_is_absent_failed_or_not_run(demo, refused, row, message, sta
 
 
 def test_a_row_may_allow_not_run(demo, github, crossdock):
-    demo.build(how=None, allow_not_run=True)
+    demo.build(how=None, allow_not_run=True, sdist={"how": None, "allow_not_run": True})
     crossdock("publish", "--github")
     assert "| pure | **not run** |" in github.releases[0].body
 

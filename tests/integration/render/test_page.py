@@ -59,9 +59,8 @@ def site(tmp_path_factory):
     groups = [Group(name=name) for name in ("Apple", "Linux", "Android", "Windows")]
     groups.append(Group(name="openEuler", reason="no machine", link="https://example.org/1"))
     manifest = releases.manifest(targets, groups=groups, version="0.1.3")
-    output.write_release(
-        root / "dist/b3", root, manifest, dict.fromkeys(targets, root / "dist/made")
-    )
+    sources = {asset.name: root / "dist/made" for asset in manifest.assets()}
+    output.write_release(root / "dist/b3", root, manifest, sources)
     # Pages serves a project below a path of its own.
     server = ThreadingHTTPServer(
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=root)

@@ -54,7 +54,7 @@ def test_only_publishing_needs_them_and_says_so(tmp_path):
     demo.commit()
     demo.build()
     nox = [sys.executable, "-m", "nox", "-s"]
-    assert "was successful" in shell(*nox, "smoke(sdist)", cwd=demo.root)
+    assert "was successful" in shell(*nox, "smoke(pure)", cwd=demo.root)
     printed = shell(*nox, "publish", "--", "--github", "--dry-run", cwd=demo.root, expect=1)
     assert "pip install github3.py twine" in printed
     assert "Traceback" not in printed
