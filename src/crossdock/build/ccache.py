@@ -29,6 +29,8 @@ export CCACHE_NAMESPACE="{key} ${{PWD#"$tree"}}"
 case $1 in "$tree"/toolchain/*)
     export CCACHE_COMPILERTYPE=clang CCACHE_COMPILERCHECK="string:${{1#"$tree"}}"
 esac
+# CMake's probes have random names, so their objects are never asked for again.
+case $PWD in */CMakeScratch/*) exec "$@"; esac
 # Debug information has columns and checksums, which the preprocessor's output does not show.
 case " $* " in *" -g"*)
     [ -n "$CCACHE_COMPILERTYPE" ] || exec "$@"

@@ -27,6 +27,8 @@ _LISTED = re.compile(
 _ONLINE = re.compile(rb"^(\d+) +connect\([^\n]*AF_INET", re.M)
 _FORK = re.compile(rb"^(\d+) +(?:<\.\.\. )?(?:clone3?|v?fork)\b[^\n]* = (\d+)$", re.M)
 _FETCHER = re.compile(rb'^(\d+) +execve\([^\n]*"-m", "crossdock\.', re.M)
+# Through these, crossdock itself talks to a PEP 517 hook.
+_HOOK_FILES = re.compile(r"/tmp\w{8}(/(in|out)put\.json)?$")
 _NOT_FILES = ("/proc/", "/sys/", "/dev/")
 
 
@@ -77,8 +79,10 @@ def _record(record: inputs.Inputs, trace: Path, started: int) -> None:
         if path.startswith(tools):
             if (name := path.removeprefix(tools).partition("/")[0]) not in record.tools:
                 record.tools |= {name: stamp} if (stamp := store.stamp(name)) != "absent" else {}
-        elif not f"{path}/".startswith(covered) and not re.search(
-            r"__pycache__|\.git/(.*/)?objects/", path
+        elif not (
+            f"{path}/".startswith(covered)
+            or _HOOK_FILES.search(path)
+            or re.search(r"__pycache__|\.git/(.*/)?objects/", path)
         ):
             record.paths[path] = mark = inputs.mark(path)
             if " " in mark and int(mark.split()[1]) > started:

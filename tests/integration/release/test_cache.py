@@ -86,12 +86,12 @@ def test_only_what_depends_on_a_changed_input_is_done_again(cached, changed):
 def test_a_commit_that_leaves_the_c_alone_recompiles_nothing(cached):
     project, env, folder = cached
     project.crossdock("build", "--no-cache", env=env)
-    objects = set(folder.glob("cache/work/*/objects/*/?/?/*"))
-    assert len([path for path in objects if path.name != "stats"]) >= 2
+    objects = set(folder.glob("cache/work/*/objects/*/?/?/*R"))
+    assert len(objects) >= 2
     project.write("README", "Words")
     project.commit()
     project.crossdock("build", env=env)
-    assert set(folder.glob("cache/work/*/objects/*/?/?/*")) == objects
+    assert set(folder.glob("cache/work/*/objects/*/?/?/*R")) == objects
 
 
 def test_a_version_that_cmake_caches_is_not_kept_from_the_last_commit(project):

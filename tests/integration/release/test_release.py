@@ -102,7 +102,7 @@ def test_a_failed_or_lesser_run_leaves_the_earlier_release_whole(small):
     before = contents(small.root / "dist/b1")
     small.replace("sum.c", "OFFSET 0", "OFFSET 1")
     small.git("commit", "--all", "--amend", "--no-edit")
-    assert "dist/b1.partial" in small.crossdock("release", "--only", "sdist")
+    assert "dist/b1.partial" in small.crossdock("build", "--only", "sdist")
     assert "sum: 5051" in small.crossdock("release", expect=1)
     assert contents(small.root / "dist/b1") == before
 
