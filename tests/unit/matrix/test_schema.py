@@ -40,4 +40,5 @@ def test_the_reference_names_every_key_platform_and_cpu():
 
 
 def reference():
-    return (REPOSITORY / "docs/matrix.md").read_text()
+    pages = (REPOSITORY / f"docs/reference/{name}.md" for name in ("matrix", "platforms"))
+    return "".join(page.read_text() for page in pages)
