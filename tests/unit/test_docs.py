@@ -3,7 +3,11 @@ import re
 import pytest
 from tests.support.projects import REPOSITORY
 
-PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md"), REPOSITORY / "native/README.md"]
+PAGES = [
+    *REPOSITORY.glob("*.md"),
+    *REPOSITORY.glob("docs/**/*.md"),
+    REPOSITORY / "native/README.md",
+]
 
 
 def anchors(page):
