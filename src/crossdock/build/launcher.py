@@ -52,6 +52,8 @@ case $1 in "$tree"/toolchain/*)
     case " $* " in *[ILmr\\ ]/usr/* | *[L\\ ]/lib* | *[IL\\ ]/opt/*) {_TO_THE_TARGET}
     esac
 esac
+# CMake's probes have random names, so their objects are never asked for again.
+case $PWD in */CMakeScratch/*) exec "$@"; esac
 # Debug information has columns and checksums, which the preprocessor's output does not show.
 case " $* " in *" -g"*" -c "* | *" -c"*" -g"*)
     [ -n "$CCACHE_COMPILERTYPE" ] || exec "$@"
