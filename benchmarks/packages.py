@@ -14,7 +14,7 @@ from packaging.utils import parse_wheel_filename
 from unearth import PackageFinder
 
 from crossdock.manifest import Manifest, TargetResult
-from crossdock.support import activity, process
+from crossdock.support import activity, files, process
 from crossdock.support.environment import NETWORK
 
 PACKAGES = """
@@ -66,7 +66,8 @@ def compared(name: str, version: str, ours: Path) -> str:
     )
     if not (found := next(published, None)):
         return "none published"
-    path = finder.download_and_unpack(found[0], ours.parents[2] / "published")
+    folder = files.fresh_folder(FOLDER / "published")
+    path = finder.download_and_unpack(found[0], folder, download_dir=folder)
     differing = _modules(ours) ^ _modules(path)
     glibc = _glibc(parse_wheel_filename(ours.name)[3]), _glibc(found[1])
     modules = f"**differs in {', '.join(sorted(differing))}**" if differing else "same modules"

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crossdock.build import symbols
+from crossdock.build.backends.pep517 import NOTHING_COMPILED
 from crossdock.build.building import compile_and_pack
 from crossdock.build.rows import Build, RowPlan
 from crossdock.build.workspace import Workspace
@@ -19,7 +20,16 @@ from crossdock.systems import host_platform
 
 
 def check_sdist(row: RowPlan, path: Path, workspace: Workspace) -> Check:
-    like = row.wheel_row or _plain_wheel_row(row)
+    if row.wheel_row:
+        return _built_like(row.wheel_row, row, path, workspace)
+    # No row makes wheels of this source, so only a build shows whether it has machine code.
+    check = _built_like(_plain_wheel_row(row, host_platform().name), row, path, workspace)
+    if NOTHING_COMPILED in (check.error or ""):
+        return _built_like(_plain_wheel_row(row, "any"), row, path, workspace)
+    return check
+
+
+def _built_like(like: RowPlan, row: RowPlan, path: Path, workspace: Workspace) -> Check:
     build = Build(like, ("wheel",), like.pythons[:1])
     runnable = [name for name in like.cpus if can_run(CPUS[name], like.system)]
     built_only = Check(file=path.name, cpu="host", how="not-run", passed=True)
@@ -40,10 +50,7 @@ def check_sdist(row: RowPlan, path: Path, workspace: Workspace) -> Check:
     return check.model_copy(update=update)
 
 
-def _plain_wheel_row(row: RowPlan) -> RowPlan:
-    """For a source that no row makes wheels of: one for this machine, as pip would build it."""
-    is_compiled = row.project and row.project.uses_scikit_build and not row.project.is_pure
-    platform = host_platform().name if is_compiled else "any"
+def _plain_wheel_row(row: RowPlan, platform: str) -> RowPlan:
     smoke = row.row.smoke.model_copy(update={"cpus": {}, "must_count": ()})
     settings = {"platform": platform, "artifacts": ("wheel",), "builder": "auto", "smoke": smoke}
     return replace(row, row=row.row.model_copy(update=settings | {"baseline": None}))

@@ -84,7 +84,8 @@ def _detail(target: TargetResult) -> str:
         return f"failed on {', '.join(dict.fromkeys(failed))}" + f": {signal}" * bool(signal)
     if target.reason:
         return textwrap.shorten(target.reason.splitlines()[0].rstrip(":"), 100, placeholder="...")
-    cpus = ", ".join(dict.fromkeys(check.cpu for check in target.checks))
+    ran = (check for check in target.checks if check.how != "not-run" or check.cpu == XCODE.name)
+    cpus = ", ".join(dict.fromkeys(check.cpu for check in ran))
     verb = "linked with" if cpus == XCODE.name else "ran on"
     details = [f"{verb} {cpus}"] if cpus else []
     if unrun := [asset.kind for asset in target.files if asset.verified == "not-run"]:

@@ -142,6 +142,15 @@ def test_what_would_spoil_a_wheel_stops_it_with_the_compilers_words(demo, setup,
     assert cause in demo.crossdock("build", expect=1)
 
 
+@pytest.mark.parametrize("modules", ["[core]", "[]"])
+def test_an_sdist_with_no_wheel_row_is_built_for_this_machine(demo, modules):
+    demo.replace("setup.py", "[core]", modules)
+    with_rows(demo, "{id: sdist, platform: any, artifacts: sdist}")
+    demo.crossdock("release")
+    [check] = demo.manifest()["targets"]["sdist"]["checks"]
+    assert (check["imported"], bool(check["loaded"])) == (["demo"], modules == "[core]")
+
+
 def test_a_rows_commands_run_before_the_build_and_on_the_wheel(demo):
     (demo.root / "module.c").rename(demo.root / "module.c.in")
     mend = "import shutil, sys, zipfile\nnew = shutil.copy(*sys.argv[1:])\n"

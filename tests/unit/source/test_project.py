@@ -7,9 +7,7 @@ from crossdock.source.project import Project
     "texts",
     [
         {"setup.py": 'NAME = "My.Demo"\nsetuptools.setup(name=NAME, python_requires=">=3.12")'},
-        {
-            "setup.cfg": "\ufeff[metadata]\r\nname = My.Demo\r\n[options]\r\npython_requires = >=3.12"
-        },
+        {"setup.cfg": "\ufeff[metadata]\r\nname=My.Demo\r\n[options]\r\npython_requires=>=3.12"},
         {"setup.py": "setup(**unknown)", "PKG-INFO": "Name: My.Demo\nRequires-Python: >=3.12\n"},
     ],
     ids=["setup.py", "setup.cfg", "PKG-INFO"],

@@ -25,6 +25,8 @@ lazy from crossdock.runners.environments.base import Environment, Needs
 
 type Settings = Mapping[str, str | Sequence[str]]
 
+NOTHING_COMPILED = "the wheel holds no machine code"
+
 
 def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
     system, project = plan.system, plan.project
@@ -81,7 +83,7 @@ def requiring_machine_code(job: Job, built: Built, output: str) -> Built:
         with files.scratch_folder() as scratch:
             if not binaries_in(wheel.unpack(path, scratch)):
                 cause = process.excerpt(output) if "error" in output else "nothing was compiled"
-                raise CommandError(f"the wheel holds no machine code\n{cause}", output)
+                raise CommandError(f"{NOTHING_COMPILED}\n{cause}", output)
     return built
 
 
