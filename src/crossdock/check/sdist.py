@@ -42,7 +42,10 @@ def check_sdist(row: RowPlan, path: Path, workspace: Workspace) -> Check:
 
 def _plain_wheel_row(row: RowPlan) -> RowPlan:
     """For a source that no row makes wheels of: one for this machine, as pip would build it."""
-    is_compiled = row.project and row.project.uses_scikit_build and not row.project.is_pure
+    project = row.project
+    is_compiled = (
+        project and (project.uses_scikit_build or project.needs_rust) and not project.is_pure
+    )
     platform = host_platform().name if is_compiled else "any"
     smoke = row.row.smoke.model_copy(update={"cpus": {}, "must_count": ()})
     settings = {"platform": platform, "artifacts": ("wheel",), "builder": "auto", "smoke": smoke}

@@ -13,6 +13,7 @@ class Arch:
     triplet: str  # in Debian's library folders and the names of extension modules
     zig: str
     family: str = ""  # Meson's name, where that is not zig's
+    rust: str  # its target with glibc
     qemu: str
     debian: str
     conda: str = ""  # conda-forge's Linux folder, where its Python can be installed
@@ -33,28 +34,33 @@ _TABLE = (
         name="x64", machine="x86_64", triplet="x86_64-linux-gnu", zig="x86_64", qemu="x86_64",
         debian="amd64", conda="linux-64", elf="X86_64",
         models=cpus.X64, tested_on=("x86-64", "haswell", HOST.name),
+        rust="x86_64-unknown-linux-gnu",
     ),
     Arch(
         name="arm64", machine="aarch64", triplet="aarch64-linux-gnu", zig="aarch64", qemu="aarch64",
         debian="arm64", conda="linux-aarch64", elf="AARCH64", largest_page=65536,
         models=cpus.ARM64, tested_on=("cortex-a53", "cortex-a76", HOST.name),
+        rust="aarch64-unknown-linux-gnu",
     ),
     Arch(
         name="riscv64", machine="riscv64", triplet="riscv64-linux-gnu", zig="riscv64",
         qemu="riscv64", debian="riscv64", elf="RISCV", glibc="2.31", image_glibc="2.39",
         flags=("-march=rv64gc", "-mabi=lp64d"),
         models=cpus.RISCV64, tested_on=("rv64gc", "rvv-256"),
+        rust="riscv64gc-unknown-linux-gnu",
     ),
     Arch(
         name="s390x", machine="s390x", triplet="s390x-linux-gnu", zig="s390x", qemu="s390x",
         debian="s390x", elf="S390", byte_order="big", python="3.11", flags=("-march=z196",),
         models=(Cpu("s390x", "big-endian, no vector facility", "qemu,vx=off,vxeh=off,vxeh2=off"),),
+        rust="s390x-unknown-linux-gnu",
     ),
     Arch(
         name="ppc64le", machine="ppc64le", triplet="powerpc64le-linux-gnu", zig="powerpc64le",
         qemu="ppc64le", debian="ppc64el", elf="PPC64", glibc="2.19", python="3.15",
         family="ppc64", largest_page=65536, flags=("-mcpu=power8",),
         models=(Cpu("power8", "POWER8: VSX", "power8"), Cpu("power10", "POWER10: MMA", "power10")),
+        rust="powerpc64le-unknown-linux-gnu",
     ),
     Arch(
         name="armv7", machine="armv7l", triplet="arm-linux-gnueabihf", zig="arm", qemu="arm",
@@ -64,11 +70,13 @@ _TABLE = (
             Cpu("cortex-a9", "Armv7: VFPv3, no NEON", "cortex-a9,neon=off"),
             Cpu("cortex-a15", "Armv7: VFPv4, NEON", "cortex-a15"),
         ),
+        rust="armv7-unknown-linux-gnueabihf",
     ),
     Arch(
         name="x86", machine="i686", triplet="i386-linux-gnu", zig="x86", qemu="i386",
         debian="i386", elf="I386", bits=32, flags=("-march=i686",),
         models=(Cpu("i686", "32-bit x86: SSE3, nothing later", "qemu32"),),
+        rust="i686-unknown-linux-gnu",
     ),
 )  # fmt: skip
 

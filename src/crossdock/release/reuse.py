@@ -62,7 +62,14 @@ def checked(
 
 def _build_inputs(plan: RowPlan) -> dict[str, object]:
     """Besides its source, and the files that tracing finds."""
-    names = ("PATH", "CC", "CXX", *plan.row.pass_env, *sdks.required_by(plan.row))
+    names = (
+        "PATH",
+        "CC",
+        "CXX",
+        "RUSTUP_TOOLCHAIN",
+        *plan.row.pass_env,
+        *sdks.required_by(plan.row),
+    )
     return {
         "row": plan.row.model_dump(mode="json"),
         "tools": (pipeline_versions(), sys.version),

@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from crossdock.python.spec import PythonSpec
-from crossdock.source import setup_files
+from crossdock.source import cargo_files, setup_files
 from crossdock.support import files
 from crossdock.support.errors import InputError
 
@@ -23,7 +23,7 @@ _BACKENDS = {
     "maturin": "maturin",
     "setuptools": "setuptools",
 }
-_SETTINGS = ("pyproject.toml", "setup.py", "setup.cfg", "Cargo.toml")
+_SETTINGS = ("pyproject.toml", "setup.py", "setup.cfg")
 _STABLE_ABI = re.compile(r"""(?:py.limited.api["'\]]*\s*[:=]\s*["']?cp3|abi3-py3)(\d+)""")
 _OWN_TAGS = re.compile("limited.api|abi3|get_tag|cffi_modules", re.IGNORECASE)
 
@@ -40,6 +40,8 @@ class Project:
     uses_scm: bool  # its version comes from git, through setuptools-scm
     requires_python: SpecifierSet
     is_pure: bool  # it says that its wheel holds no machine code
+    needs_rust: bool = False  # its back end or a plugin runs cargo
+    cargo_manifests: tuple[str, ...] = ()  # from its folder
 
     @property
     def uses_scikit_build(self) -> bool:
@@ -84,12 +86,18 @@ class Project:
             )
             backend = next(wrapped, backend)
         name = _text(data, "project", "name") or _text(data, "tool", "poetry", "name")
+        manifests = cargo_files.manifests(folder, _text(data, "tool", "maturin", "manifest-path"))
+        crate = "".join(files.lenient_text(folder / manifest) for manifest in manifests[:1])
+        name = name or (cargo_files.name(crate) if backend == "maturin" else "")
         if not (name := name or stated.get("name", "")) and backend != "setuptools":
             raise InputError(f"{path} has no name under [project]; add one")
         settings = "\n".join(
             files.lenient_text(p) for n in _SETTINGS if (p := folder / n).is_file()
         )
         own_api = _text(data, "tool", "scikit-build", "wheel", "py-api")
+        if backend == "maturin":
+            settings += crate
+            own_api = cargo_files.maturin_api(crate, _text(data, "tool", "maturin", "bindings"))
         stable = _STABLE_ABI.search(settings) if backend != "scikit_build_core" else None
         python = _text(data, "project", "requires-python") or stated.get("python_requires", "")
         return cls(
@@ -102,6 +110,8 @@ class Project:
             uses_scm=bool(re.search("setuptools.scm|hatch.vcs", settings)) and not version,
             requires_python=_specifiers(python, path),
             is_pure=_value(data, "tool", "scikit-build", "wheel", "platlib") is False,
+            needs_rust=backend == "maturin" or bool(re.search("setuptools.rust", str(requires))),
+            cargo_manifests=manifests,
         )
 
 

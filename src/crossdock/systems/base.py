@@ -65,6 +65,11 @@ class System:
         return ""
 
     @property
+    def rust_target(self) -> str:
+        """Empty where Rust is not cross-built for it."""
+        return ""
+
+    @property
     def hosted_runners(self) -> tuple[str, ...]:
         """The runners that work on a machine of this system."""
         return ()

@@ -8,6 +8,7 @@ from crossdock.build.backends import (
     cibuildwheel,
     cmake,
     command,
+    maturin,
     meson,
     pep517,
     scikit_build_core,
@@ -30,6 +31,7 @@ _FOR_WHEELS: dict[str, Backend] = {
     "scikit_build_core": scikit_build_core,
     "setuptools": setuptools,
     "mesonpy": meson,
+    "maturin": maturin,
 }
 _PACK_THEIR_OWN_WAY: tuple[Backend, ...] = (meson,)  # need more than Python even for an sdist
 

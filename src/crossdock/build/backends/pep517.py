@@ -9,7 +9,7 @@ from typing import Literal
 lazy from build import BuildBackendException, BuildException, ProjectBuilder
 lazy from pyproject_hooks import BuildBackendWarning
 
-from crossdock.build import hooks
+from crossdock.build import cargo, hooks
 from crossdock.build.job import Built, Job
 from crossdock.build.rows import RowPlan
 from crossdock.fetch import python_env
@@ -27,6 +27,7 @@ type Settings = Mapping[str, str | Sequence[str]]
 
 
 def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
+    yield from cargo.refusals(plan)
     system, project = plan.system, plan.project
     is_for_modules = plan.wheels and plan.row.is_cross_built and project and project.has_extensions
     if is_for_modules and not (system.builds_modules or system.is_portable):
@@ -40,6 +41,7 @@ def build(job: Job) -> Built:
 
 def call_hooks(job: Job, settings: Settings) -> tuple[Built, str]:
     """Install what the back end asks for and build. Also gives all that the build printed."""
+    job, rust = cargo.with_rust(job)
     kind: Literal["sdist", "wheel"] = "sdist" if "sdist" in job.build.kinds else "wheel"
     settings, output = _with_the_rows(job, settings) if kind == "wheel" else settings, [""]
     # The back end's warnings are raised again in our process, where they would break the display.
@@ -65,6 +67,7 @@ def call_hooks(job: Job, settings: Settings) -> tuple[Built, str]:
         hooks.run(job, job.row.before_build, python)
         wanted |= builder(python).get_requires_for_build(kind, settings)
         python, tools = _environment(job, wanted)
+        tools |= rust
         activity.step(f"building the {kind}")
         made = Path(builder(python).build(kind, files.fresh_folder(job.tree / kind), settings))
     except (BuildBackendException, BuildException) as error:

@@ -11,7 +11,7 @@ from crossdock.support import process
 from crossdock.support.errors import CommandError
 
 # What it prints for an extension that is marked optional.
-_LEFT_OUT = re.compile(r'building extension "([^"]+)" failed')
+_LEFT_OUT = re.compile(r'(?:building extension "|optional Rust extension )([^"\s]+)"? failed')
 
 
 def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:

@@ -43,6 +43,11 @@ class Manylinux(System):
 
     @property
     @override
+    def rust_target(self) -> str:
+        return self.arch.rust
+
+    @property
+    @override
     def hosted_runners(self) -> tuple[str, ...]:
         return (*self.runners, "phone", *["wine"] * (self.arch.name == "x64"))
 
