@@ -28,6 +28,9 @@ def take(
         elif key == "cmake.args":
             words += ";".join(settings.pop(key)).split(";")
     defines = {found[1]: found[2] for word in words if (found := _DEFINE.fullmatch(word.strip()))}
+    for word in filter(None, map(str.strip, words)):
+        if not _DEFINE.fullmatch(word):
+            report.leave("CMake options", word, "a row takes only -D options")
     code = (
         p for p in tree.paths if defines and (p.name == "CMakeLists.txt" or p.suffix == ".cmake")
     )

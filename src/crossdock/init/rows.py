@@ -1,38 +1,23 @@
-"""A first matrix's rows: which platforms and Pythons, each with its settings."""
+"""A first matrix's rows, for the platforms that `plan` would accept."""
 
 import os
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
-from packaging.version import Version
-from pydantic import ValidationError
-
 from crossdock.build import sdks
-from crossdock.build.backends.cibuildwheel import platform_identifier
 from crossdock.build.refusals import refusals
 from crossdock.build.rows import RowPlan
 from crossdock.hardware.architectures import CPUS
 from crossdock.init import libraries
-from crossdock.init.build_settings import build_settings
-from crossdock.init.cibw.options import Configuration, Options
 from crossdock.init.report import Report
-from crossdock.init.smoke import smoke
 from crossdock.init.survey import Survey
 from crossdock.matrix import model
-from crossdock.python import sources
-from crossdock.python.spec import PYTHONS, PythonSpec
-from crossdock.support.errors import InputError
+from crossdock.python.spec import PYTHONS
 from crossdock.systems import ANY, PLATFORMS
 from crossdock.systems.base import System
 
 type Settings = dict[str, Any]
 
-# What people come for, since cibuildwheel emulates their whole build.
-_ALWAYS = ("linux-arm64", "linux-riscv64")
-_ANDROID = PLATFORMS["android-arm64"]
+ANDROID = PLATFORMS["android-arm64"]
 # GitHub's, for the platforms that nothing on Linux can run.
 _NATIVE_RUNNERS = {
     "macos-arm64": "macos-15",
@@ -40,192 +25,31 @@ _NATIVE_RUNNERS = {
     "ios": "macos-15",
     "windows-arm64": "windows-11-arm",
 }
-_KEEP = "keep cibuildwheel for these"
 _GROUPS = {"macos": "macOS", "ios": "iOS", ANY.name: "Source"}
-_INTERPRETERS = {"pp": "PyPy", "gp": "GraalPy"}
 
 
 def archive_rows(survey: Survey, report: Report) -> list[Settings]:
     packages, rows = sorted(libraries.required(survey.tree, {}, report)), []
     for system in PLATFORMS.values():
-        if system.is_portable or system.sdk or _refusal(survey, system):
+        if system.is_portable or system.sdk or refusal(survey, system):
             continue
         if packages and not system.uses_debian:
             report.choose(f"Linux rows only, since Debian provides {', '.join(packages)}.")
             continue
         has_ctest = survey.has_ctest and bool(CPUS[system.default_cpus[0]].qemu)
-        rows.append(
-            _run_natively({**_named(system), "packages": packages, "ctest": has_ctest}, report)
-        )
-    return [*rows, *_android(survey)]
+        row = bare_row(system) | {"packages": packages, "ctest": has_ctest}
+        rows.append(with_native_runner(row, report))
+    return [*rows, *android_rows(survey)]
 
 
-@dataclass
-class WheelRows:
-    survey: Survey
-    report: Report
-
-    def __post_init__(self) -> None:
-        assert self.survey.python
-        self.project = self.survey.python
-        self.cibw = Configuration(self.survey.tree, self.project.requires_python, self.report)
-        self._settings = cache(self._translated)
-
-    def rows(self) -> list[Settings]:
-        if not any(self.project.supports(python.version) for python in PYTHONS.values()):
-            raise InputError(
-                f"the project requires Python {self.project.requires_python}, "
-                f"and crossdock can get only {', '.join(PYTHONS)}"
-            )
-        source = {"id": "sdist", "label": "Source distribution", "platform": ANY.name}
-        if self.survey.is_pure and (self.project.is_pure or not self.cibw.exists):
-            source |= {"id": "any", "label": "Wheel and source distribution"}
-            settings = self._settings(self.cibw.options("cp313-manylinux_x86_64"))
-            return [{**source, "artifacts": ["wheel", "sdist"], **settings}]
-        systems = [s for s in PLATFORMS.values() if not (s.is_portable or s.sdk)]
-        rows = [_run_natively(row, self.report) for system in systems for row in self._of(system)]
-        self._report_the_rest({platform_identifier(s) for s in (*systems, _ANDROID)})
-        for row in _android(self.survey):
-            if "builder" not in row:
-                options = self.cibw.options(f"cp313-{platform_identifier(_ANDROID)}")
-                row |= self._settings(options)
-                row.pop("packages", None)
-            rows.append(row)
-        return [*rows, {**source, "artifacts": "sdist"}]
-
-    def _of(self, system: System) -> Iterator[Settings]:
-        platform = platform_identifier(system)
-        asked = [name for name in self.cibw.wheels if name.endswith(f"-{platform}")]
-        if self.cibw.exists and not asked and system.name not in _ALWAYS:
-            return
-        if reason := _refusal(self.survey, system):
-            if asked:
-                self.report.leave("platforms", system.name, reason.replace(system.name, "each"))
-            return
-        if not (pythons := self._pythons(system, asked)):
-            reason = f"there is no Python {self.project.requires_python} to run it in"
-            yield {**_named(system), "disabled": reason}
-            return
-        groups = self._grouped(system, pythons)
-        groups.sort(key=lambda group: (sources.default(system) not in group[1], -len(group[1])))
-        for settings, group in groups:
-            row = _named(system)
-            if group is not groups[0][1]:
-                row["id"] += f"-{group[0].abi}"
-                row["label"] += f", Python {' and '.join(map(str, group))}"
-            yield {**row, "python": list(map(str, group)), **settings}
-
-    def _grouped(
-        self, system: System, pythons: list[PythonSpec]
-    ) -> list[tuple[Settings, list[PythonSpec]]]:
-        """The Pythons that have the same settings, or that an earlier one's wheel serves."""
-        groups: list[tuple[Settings, list[PythonSpec]]] = []
-
-        def serves(settings: Settings, group: list[PythonSpec], python: PythonSpec) -> bool:
-            tag = self.project.given(settings.get("config-settings", {})).wheel_tag
-            return tag(python) in map(tag, group)
-
-        for python in pythons:
-            same = next((group for s, group in groups if serves(s, group, python)), [])
-            if not same:
-                identifier = f"{python.abi}-{platform_identifier(system)}"
-                settings = self._for(system, self.cibw.options(identifier))
-                if not (same := next((group for s, group in groups if s == settings), [])):
-                    groups.append((settings, same))
-            same.append(python)
-        return groups
-
-    def _pythons(self, system: System, asked: list[str]) -> list[PythonSpec]:
-        available = [p for p in sources.available(system) if self.project.supports(p.version)]
-        usual = list(_plan(self.survey, system).pythons)
-        if not sources.available(system):  # it is tested on a machine of its own system
-            return usual
-        usual = [python for python in usual if python in available]
-        if not self.cibw.exists:
-            return usual
-        if not asked:
-            self.report.choose(f"A row for {system.name}, which the project did not build.")
-            linux = [name for name in self.cibw.wheels if "-manylinux" in name]
-            asked = [name for name in linux if name.endswith(("x86_64", "aarch64"))] or linux
-        abis = {name.partition("-")[0] for name in asked}
-        wanted = [python for python in PYTHONS.values() if python.abi in abis]
-        pythons = [python for python in wanted if python in available]
-        # A stable-ABI wheel can be built with a later Python than the one that it is named for.
-        tags = set(map(self.project.wheel_tag, wanted)) - set(map(self.project.wheel_tag, pythons))
-        pythons += [python for python in usual if self.project.wheel_tag(python) in tags]
-        served = set(map(self.project.wheel_tag, pythons))
-        if lacking := [str(p) for p in wanted if self.project.wheel_tag(p) not in served]:
-            reason = f"neither Debian nor conda-forge has it there; {_KEEP}"
-            self.report.leave(f"Python {', '.join(lacking)}", system.name, reason)
-        return sorted(pythons) or usual
-
-    def _translated(self, options: Options) -> Settings:
-        settings = build_settings(self.survey, options, self.report)
-        tests = _valid(model.Smoke, _filled(smoke(self.survey, options, self.report)), self.report)
-        return _valid(model.Settings, _filled(settings | {"smoke": tests}), self.report)
-
-    def _for(self, system: System, options: Options) -> Settings:
-        settings = dict(self._settings(replace(options, image="")))
-        if not system.uses_debian:
-            settings.pop("packages", None)
-        elif packages := settings.get("packages"):
-            self.report.choose(f"Debian's {', '.join(packages)}, which raises the rows' `glibc`.")
-        if options.image and system.floor_setting == "glibc":
-            lowest = replace(system, packages=tuple(settings.get("packages", ()))).default_floor
-            settings |= self._glibc(options.image, lowest)
-        return settings
-
-    def _glibc(self, image: str, lowest: str) -> Settings:
-        found = re.search(r"manylinux(?:_2_(\d+)|(2014|2010|1))", image)
-        if not found:
-            self.report.leave("images", image, "set `glibc`, and name its libraries in `packages`")
-            return {}
-        glibc = f"2.{found[1] or {'2014': 17, '2010': 12, '1': 5}[found[2]]}"
-        if Version(glibc) < Version(lowest):
-            self.report.leave("images", found[0], f"these rows need glibc {lowest}")
-            return {}
-        self.report.carry("the images' glibc")
-        return {"glibc": glibc} if glibc != lowest else {}
-
-    def _report_the_rest(self, known: set[str]) -> None:
-        abis = {python.abi for python in PYTHONS.values()}
-        for identifier in sorted(self.cibw.wheels):
-            abi, _, platform = identifier.partition("-")
-            if platform not in known:
-                has_kin = any(
-                    name.partition("_")[0] == platform.partition("_")[0] for name in known
-                )
-                name = platform if has_kin else platform.partition("_")[0]
-                self.report.leave("platforms", name, f"crossdock has no such platform; {_KEEP}")
-            elif abi not in abis:
-                name = _INTERPRETERS.get(abi[:2]) or f"3.{abi[3:]}"
-                self.report.leave("Pythons", name, f"crossdock has no such Python; {_KEEP}")
-
-
-def _run_natively(row: Settings, report: Report) -> Settings:
+def with_native_runner(row: Settings, report: Report) -> Settings:
     if not (runner := _NATIVE_RUNNERS.get(row["platform"])):
         return row
     report.choose("`allow-not-run` where nothing on Linux runs the row; its `native-runner` does.")
     return row | {"native-runner": runner, "smoke": row.get("smoke", {}) | {"allow-not-run": True}}
 
 
-def _filled(settings: Settings) -> Settings:
-    return {name: value for name, value in settings.items() if value}
-
-
-def _valid(section: type[model.Section], settings: Settings, report: Report) -> Settings:
-    """What the matrix would refuse is told now, and not by the first `plan`."""
-    try:
-        section.model_validate(settings)
-    except ValidationError as refusal:
-        errors = {str(error["loc"][0]): error["msg"] for error in refusal.errors()}
-        for name, message in errors.items():
-            report.leave(name, "", message.replace("Value error,", "a value"))
-        return {name: value for name, value in settings.items() if name not in errors}
-    return settings
-
-
-def _named(system: System) -> Settings:
+def bare_row(system: System) -> Settings:
     arch = system.name.partition("-")[2].replace("x64", "x86-64")
     return {
         "id": system.name,
@@ -239,15 +63,15 @@ def group_of(system: System) -> str:
     return _GROUPS.get(family, family.title())
 
 
-def _plan(survey: Survey, system: System) -> RowPlan:
+def plain_plan(survey: Survey, system: System) -> RowPlan:
     kind = "wheel" if survey.python else "archive"
     row = model.Row.model_validate({"id": system.name, "platform": system.name, "artifacts": kind})
     return RowPlan(row, "", project=survey.python, archive=None if survey.python else kind)
 
 
-def _refusal(survey: Survey, system: System) -> str | None:
+def refusal(survey: Survey, system: System) -> str | None:
     """What `plan` would say against a plain row, the choice of its Python aside."""
-    plan = _plan(survey, system)
+    plan = plain_plan(survey, system)
     found = (
         *system.refusals(plan.row.artifacts, plan.row.toolchain),
         *refusals(plan, survey.tree.root),
@@ -255,17 +79,17 @@ def _refusal(survey: Survey, system: System) -> str | None:
     return next((reason for setting, reason in found if setting != "python"), None)
 
 
-def _android(survey: Survey) -> list[Settings]:
-    row, project = _named(_ANDROID), survey.python
+def android_rows(survey: Survey) -> list[Settings]:
+    row, project = bare_row(ANDROID), survey.python
     if project and (project.has_extensions or not project.uses_scikit_build):
-        variable, sdk = _ANDROID.sdk, "the Android SDK with its NDK"
+        variable, sdk = ANDROID.sdk, "the Android SDK with its NDK"
         row |= {"builder": "cibuildwheel", "smoke": {"allow-not-run": True}}
-    elif _refusal(survey, _ANDROID):
+    elif refusal(survey, ANDROID):
         return []
     else:
         variable, sdk = sdks.NDK, "the Android NDK"
         row |= {"toolchain": "ndk", "ctest": survey.has_ctest}
-    if project and _plan(survey, _ANDROID).pythons[0] < PYTHONS["3.13"]:
+    if project and plain_plan(survey, ANDROID).pythons[0] < PYTHONS["3.13"]:
         row["disabled"] = "Android needs Python 3.13 or later"
     elif not os.environ.get(variable):
         row["disabled"] = f"install {sdk}, set {variable} to its folder, and delete this line"

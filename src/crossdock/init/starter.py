@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -43,6 +44,7 @@ def matrix(project: Survey, rows: list[Settings], report: Report, requirement: s
     shared = _shared(rows)
     if any("builder" in row for row in rows):
         shared.pop("config-settings", None)  # cibuildwheel refuses them, and no row can clear them
+    hint = "" if any("wheel" in row.get("smoke", ()) for row in rows) else _HINTS[kind]
     lines = [
         "# `crossdock plan` checks this file, and `crossdock release` builds and runs every row.",
         f"name: {_flow(project.name)}",
@@ -51,11 +53,7 @@ def matrix(project: Survey, rows: list[Settings], report: Report, requirement: s
         f"  crossdock: {json.dumps(requirement)}",
         "",
         *_block({"defaults": {"artifacts": kind, **shared}}, ""),
-        *(
-            f"  # {line}"
-            for line in _HINTS[kind].splitlines()
-            if not any("wheel" in r.get("smoke", ()) for r in rows)
-        ),
+        *(f"  # {line}" for line in hint.splitlines()),
         "",
         "groups:",
     ]
@@ -94,7 +92,9 @@ def _differences(row: Settings, shared: Settings) -> Settings:
     for name in row | shared:
         value, default = row.get(name), shared.get(name)
         if isinstance(default, dict):
-            if inner := _differences(value or {}, default) if value or name == "smoke" else {}:
+            # Only `smoke` holds settings, whose lists can be cleared. The others hold the user's.
+            inner = _differences(value or {}, default) if value or name == "smoke" else {}
+            if inner:
                 own[name] = inner
         elif value != default and (value or value == ""):
             own[name] = value
@@ -135,8 +135,6 @@ def _flow(value: Any) -> str:
             return value
         case str() if value.isprintable():
             return f"'{value.replace("'", "''")}'"
-    return (
-        yaml.safe_dump(value, default_style='"', width=1e9).strip()
-        if isinstance(value, str)
-        else json.dumps(value)
-    )
+        case str():
+            return yaml.safe_dump(value, default_style='"', width=math.inf).strip()
+    return json.dumps(value)

@@ -11,8 +11,9 @@ from cibuildwheel.errors import FatalError
 from crossdock.init import starter
 from crossdock.init.origin import own_requirement
 from crossdock.init.report import Report
-from crossdock.init.rows import WheelRows, archive_rows
+from crossdock.init.rows import archive_rows
 from crossdock.init.survey import Survey, survey
+from crossdock.init.wheel_rows import WheelRows
 from crossdock.render.workflow import Workflow, workflow_path
 from crossdock.support.errors import InputError
 

@@ -20,6 +20,7 @@ jobs:
     steps:
       - if: runner.os == 'Windows'
         run: echo "CIBW_TEST_COMMAND=other" >> "$GITHUB_ENV"
+      - run: make cython
       - uses: pypa/cibuildwheel@v3
         env:
           CIBW_BUILD: ${{ matrix.python }}-*
@@ -107,7 +108,7 @@ def test_a_workflows_variables_are_read_for_each_job_of_its_matrix(tmp_path):
         {"A": "cp311"},
     )
     assert rows["linux-riscv64"].row.smoke.wheel == ("check",)
-    for words in ("wheels.yml (CIBW_BEFORE_BUILD)", "environment (B)"):
+    for words in ("wheels.yml (CIBW_BEFORE_BUILD)", "environment (B)", "(make cython)"):
         assert words in left_out(tmp_path)
 
 
@@ -123,10 +124,11 @@ def test_a_workflows_command_line_counts_and_another_packages_does_not(tmp_path)
     }
 
 
-def test_a_broken_workflow_is_reported(tmp_path):
-    write(tmp_path, {".github/workflows/a.yml": "jobs: [cibuildwheel"})
+def test_settings_that_cannot_be_read_are_reported(tmp_path):
+    write(tmp_path, {".github/workflows/a.yml": "jobs: [cibuildwheel", ".travis.yml": "CIBW_SKIP"})
     assert planned(tmp_path, TABLE).keys() >= LINUX
     assert "a.yml: it cannot be read" in left_out(tmp_path)
+    assert "(.travis.yml)" in left_out(tmp_path)
 
 
 def test_a_wheel_that_an_override_makes_abi3_serves_the_later_pythons(tmp_path):

@@ -12,6 +12,7 @@ import yaml
 from crossdock.init.cibw.expressions import EXPRESSION, Contexts, as_text, expand, may_hold
 from crossdock.init.report import Report
 from crossdock.render.workflow import workflow_path
+from crossdock.support import files
 
 _COMMAND = re.compile(
     r"^(?![ \t]*(?:#|echo))(?!.*\binstall\b).*?(?<![\w./-])cibuildwheel(?:[=@~]\S+)?(?!\S)(.*)",
@@ -23,6 +24,11 @@ _OPTION = re.compile(
 )
 _EXPORT = re.compile(r"""^([ \t]*)echo (["']?)(CIBW_\w+)=(.*)\2 *>> *"?\$\{?GITHUB_ENV""", re.M)
 _NOT_FOR_RELEASES = re.compile("test|nightly|bench|lint")
+_OTHER_SERVICES = (".*.yml", "a*.yml", ".circleci/*.yml", ".github/actions/*/action.y*ml")
+# A line of a script that prepares no source.
+_ROUTINE = re.compile(
+    r"\s*(#|$|(echo|set|ls|sudo|docker|git|if|else|fi)\b)|.*\b(install|cibuildwheel)\b"
+)
 _SYSTEMS = {"macos": "macOS", "windows": "Windows", "linux": "Linux"}
 _MOST_JOBS = 256  # that GitHub makes of one matrix
 _ONLY_IN_A_RUN = "only a run of the workflow has the value; check the rows, and set it there"
@@ -34,6 +40,7 @@ class Run:
 
     env: dict[str, str] = field(default_factory=dict)
     runner: str | None = None  # None where any machine may run it
+    earlier_steps: tuple[str, ...] = ()  # of its job, which may have prepared the source
 
     @property
     def platform(self) -> str | None:
@@ -63,6 +70,16 @@ def runs(root: Path, report: Report) -> list[Run]:
     chosen = [name for name in found if not _NOT_FOR_RELEASES.search(name)] or list(found)
     for name in chosen:
         report.carry(f"the settings in {name}")
+        for step in (
+            s for run in found[name] if run.platform == "linux" for s in run.earlier_steps
+        ):
+            reason = "it ran before cibuildwheel; if the build needs it, put it in `before-build`"
+            report.leave(f"steps of {name}", step, reason)
+    checkout = folder.parents[1]
+    for path in sorted(path for glob in _OTHER_SERVICES for path in checkout.glob(glob)):
+        if path.is_file() and "CIBW_" in files.lenient_text(path):
+            reason = "only GitHub's workflows are read; move them to [tool.cibuildwheel] first"
+            report.leave("CIBW_* variables", str(path.relative_to(checkout)), reason)
     return [_without_unknowns(run, name, report) for name in chosen for run in found[name]]
 
 
@@ -106,8 +123,7 @@ def _in_workflow(workflow: Any) -> Iterator[Run]:
                 contexts["runner"] = {"os": _SYSTEMS[_system_of(runner)]}
             for scope in (workflow, job):
                 contexts["env"] |= _variables(scope, contexts)
-            for env in _in_steps(job["steps"], contexts):
-                yield Run(env, runner if is_known else None)
+            yield from _in_steps(job["steps"], contexts, runner if is_known else None)
 
 
 def _system_of(runner: str) -> str:
@@ -141,7 +157,8 @@ def _variables(scope: Any, contexts: Contexts, key: str = "env") -> dict[str, st
     return {name: expand(value, contexts).strip() for name, value in table.items()}
 
 
-def _in_steps(steps: list[Any], contexts: dict[str, Any]) -> Iterator[dict[str, str]]:
+def _in_steps(steps: list[Any], contexts: dict[str, Any], runner: str | None) -> Iterator[Run]:
+    earlier: tuple[str, ...] = ()
     for step in (step for step in steps if may_hold(step.get("if", True), contexts)):
         script = expand(step.get("run"), contexts).replace("\\\n", " ")
         for indent, _, name, value in _EXPORT.findall(script):
@@ -149,7 +166,7 @@ def _in_steps(steps: list[Any], contexts: dict[str, Any]) -> Iterator[dict[str, 
             contexts["env"][name] = "${{ script }}" if indent or "$" in value else value
         env = contexts["env"] | _variables(step, contexts)
         if as_text(step.get("uses")).lower().startswith("pypa/cibuildwheel"):
-            yield env | _as_variables(_variables(step, contexts, "with"))
+            yield Run(env | _as_variables(_variables(step, contexts, "with")), runner, earlier)
         for arguments in _COMMAND.findall(script):
             if "--print-build-identifiers" not in arguments:
                 options = {name: value.strip("\"'") for name, value in _OPTION.findall(arguments)}
@@ -157,7 +174,8 @@ def _in_steps(steps: list[Any], contexts: dict[str, Any]) -> Iterator[dict[str, 
                 folder = re.search(r"(?<!\S)[\w.][\w./-]*(?!\S)", _OPTION.sub("", arguments))
                 inside = expand(step.get("working-directory", "."), contexts)
                 options["package-dir"] = str(Path(inside, folder[0] if folder else "."))
-                yield env | _as_variables(options)
+                yield Run(env | _as_variables(options), runner, earlier)
+        earlier += tuple(line for line in script.splitlines() if not _ROUTINE.match(line))[:1]
 
 
 def _as_variables(options: dict[str, str]) -> dict[str, str]:

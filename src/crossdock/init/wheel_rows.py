@@ -1,0 +1,196 @@
+"""A Python project's rows: which platforms and Pythons, each with its settings."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from packaging.version import Version
+from pydantic import ValidationError
+
+from crossdock.build.backends.cibuildwheel import platform_identifier
+from crossdock.init.build_settings import build_settings
+from crossdock.init.cibw.options import Configuration, Options
+from crossdock.init.report import Report
+from crossdock.init.rows import (
+    ANDROID,
+    Settings,
+    android_rows,
+    bare_row,
+    plain_plan,
+    refusal,
+    with_native_runner,
+)
+from crossdock.init.smoke import smoke
+from crossdock.init.survey import Survey
+from crossdock.matrix import model
+from crossdock.python import sources
+from crossdock.python.spec import PYTHONS, PythonSpec
+from crossdock.support.errors import InputError
+from crossdock.systems import ANY, PLATFORMS
+from crossdock.systems.base import System
+
+# What people come for, since cibuildwheel emulates their whole build.
+_ALWAYS = ("linux-arm64", "linux-riscv64")
+_KEEP = "keep cibuildwheel for these"
+_INTERPRETERS = {"pp": "PyPy", "gp": "GraalPy"}
+
+
+@dataclass
+class WheelRows:
+    survey: Survey
+    report: Report
+
+    def __post_init__(self) -> None:
+        assert self.survey.python
+        self.project = self.survey.python
+        self.cibw = Configuration(self.survey.tree, self.project.requires_python, self.report)
+        self._settings = cache(self._translated)
+
+    def rows(self) -> list[Settings]:
+        if not any(self.project.supports(python.version) for python in PYTHONS.values()):
+            raise InputError(
+                f"the project requires Python {self.project.requires_python}, "
+                f"and crossdock can get only {', '.join(PYTHONS)}"
+            )
+        source = {"id": "sdist", "label": "Source distribution", "platform": ANY.name}
+        if self.survey.is_pure and (self.project.is_pure or not self.cibw.exists):
+            source |= {"id": "any", "label": "Wheel and source distribution"}
+            settings = self._settings(self.cibw.options("cp313-manylinux_x86_64"))
+            return [{**source, "artifacts": ["wheel", "sdist"], **settings}]
+        systems = [s for s in PLATFORMS.values() if not (s.is_portable or s.sdk)]
+        rows = [
+            with_native_runner(row, self.report) for system in systems for row in self._of(system)
+        ]
+        self._report_the_rest({platform_identifier(s) for s in (*systems, ANDROID)})
+        for row in android_rows(self.survey):
+            if "builder" not in row:
+                options = self.cibw.options(f"cp313-{platform_identifier(ANDROID)}")
+                row |= self._settings(options)
+                row.pop("packages", None)
+            rows.append(row)
+        return [*rows, {**source, "artifacts": "sdist"}]
+
+    def _of(self, system: System) -> Iterator[Settings]:
+        platform = platform_identifier(system)
+        asked = [name for name in self.cibw.wheels if name.endswith(f"-{platform}")]
+        if self.cibw.exists and not asked and system.name not in _ALWAYS:
+            return
+        if reason := refusal(self.survey, system):
+            if asked:
+                self.report.leave("platforms", system.name, reason.replace(system.name, "each"))
+            return
+        if not (pythons := self._pythons(system, asked)):
+            reason = f"there is no Python {self.project.requires_python} to run it in"
+            yield {**bare_row(system), "disabled": reason}
+            return
+        groups = self._grouped(system, pythons)
+        groups.sort(key=lambda group: (sources.default(system) not in group[1], -len(group[1])))
+        for settings, group in groups:
+            row = bare_row(system)
+            if group is not groups[0][1]:
+                row["id"] += f"-{group[0].abi}"
+                row["label"] += f", Python {' and '.join(map(str, group))}"
+            yield {**row, "python": list(map(str, group)), **settings}
+
+    def _grouped(
+        self, system: System, pythons: list[PythonSpec]
+    ) -> list[tuple[Settings, list[PythonSpec]]]:
+        """The Pythons that have the same settings, or that an earlier one's wheel serves."""
+        groups: list[tuple[Settings, list[PythonSpec]]] = []
+
+        def serves(settings: Settings, group: list[PythonSpec], python: PythonSpec) -> bool:
+            tag = self.project.given(settings.get("config-settings", {})).wheel_tag
+            return tag(python) in map(tag, group)
+
+        for python in pythons:
+            same = next((group for s, group in groups if serves(s, group, python)), [])
+            if not same:
+                identifier = f"{python.abi}-{platform_identifier(system)}"
+                settings = self._for(system, self.cibw.options(identifier))
+                if not (same := next((group for s, group in groups if s == settings), [])):
+                    groups.append((settings, same))
+            same.append(python)
+        return groups
+
+    def _pythons(self, system: System, asked: list[str]) -> list[PythonSpec]:
+        available = [p for p in sources.available(system) if self.project.supports(p.version)]
+        usual = list(plain_plan(self.survey, system).pythons)
+        if not sources.available(system):  # it is tested on a machine of its own system
+            return usual
+        usual = [python for python in usual if python in available]
+        if not self.cibw.exists:
+            return usual
+        if not asked:
+            self.report.choose(f"A row for {system.name}, which the project did not build.")
+            linux = [name for name in self.cibw.wheels if "-manylinux" in name]
+            asked = [name for name in linux if name.endswith(("x86_64", "aarch64"))] or linux
+        abis = {name.partition("-")[0] for name in asked}
+        wanted = [python for python in PYTHONS.values() if python.abi in abis]
+        pythons = [python for python in wanted if python in available]
+        # A stable-ABI wheel can be built with a later Python than the one that it is named for.
+        tags = set(map(self.project.wheel_tag, wanted)) - set(map(self.project.wheel_tag, pythons))
+        pythons += [python for python in usual if self.project.wheel_tag(python) in tags]
+        served = set(map(self.project.wheel_tag, pythons))
+        if lacking := [str(p) for p in wanted if self.project.wheel_tag(p) not in served]:
+            reason = f"neither Debian nor conda-forge has it there; {_KEEP}"
+            self.report.leave(f"Python {', '.join(lacking)}", system.name, reason)
+        return sorted(pythons) or usual
+
+    def _translated(self, options: Options) -> Settings:
+        settings = build_settings(self.survey, options, self.report)
+        tests = _valid(model.Smoke, _filled(smoke(self.survey, options, self.report)), self.report)
+        return _valid(model.Settings, _filled(settings | {"smoke": tests}), self.report)
+
+    def _for(self, system: System, options: Options) -> Settings:
+        settings = dict(self._settings(replace(options, image="")))
+        if not system.uses_debian:
+            settings.pop("packages", None)
+        elif packages := settings.get("packages"):
+            self.report.choose(f"Debian's {', '.join(packages)}, which raises the rows' `glibc`.")
+        if options.image and system.floor_setting == "glibc":
+            lowest = replace(system, packages=tuple(settings.get("packages", ()))).default_floor
+            settings |= self._glibc(options.image, lowest)
+        return settings
+
+    def _glibc(self, image: str, lowest: str) -> Settings:
+        found = re.search(r"manylinux(?:_2_(\d+)|(2014|2010|1))", image)
+        if not found:
+            self.report.leave("images", image, "set `glibc`, and name its libraries in `packages`")
+            return {}
+        glibc = f"2.{found[1] or {'2014': 17, '2010': 12, '1': 5}[found[2]]}"
+        if Version(glibc) < Version(lowest):
+            self.report.leave("images", found[0], f"these rows need glibc {lowest}")
+            return {}
+        self.report.carry("the images' glibc")
+        return {"glibc": glibc} if glibc != lowest else {}
+
+    def _report_the_rest(self, known: set[str]) -> None:
+        abis = {python.abi for python in PYTHONS.values()}
+        for identifier in sorted(self.cibw.wheels):
+            abi, _, platform = identifier.partition("-")
+            if platform not in known:
+                has_kin = any(
+                    name.partition("_")[0] == platform.partition("_")[0] for name in known
+                )
+                name = platform if has_kin else platform.partition("_")[0]
+                self.report.leave("platforms", name, f"crossdock has no such platform; {_KEEP}")
+            elif abi not in abis:
+                name = _INTERPRETERS.get(abi[:2]) or f"3.{abi[3:]}"
+                self.report.leave("Pythons", name, f"crossdock has no such Python; {_KEEP}")
+
+
+def _filled(settings: Settings) -> Settings:
+    return {name: value for name, value in settings.items() if value}
+
+
+def _valid(section: type[model.Section], settings: Settings, report: Report) -> Settings:
+    """What the matrix would refuse is told now, and not by the first `plan`."""
+    try:
+        section.model_validate(settings)
+    except ValidationError as problem:
+        errors = {str(error["loc"][0]): error["msg"] for error in problem.errors()}
+        for name, message in errors.items():
+            report.leave(name, "", message.replace("Value error,", "a value"))
+        return {name: value for name, value in settings.items() if name not in errors}
+    return settings
