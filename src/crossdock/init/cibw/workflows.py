@@ -27,7 +27,8 @@ _NOT_FOR_RELEASES = re.compile("test|nightly|bench|lint")
 _OTHER_SERVICES = (".*.yml", "a*.yml", ".circleci/*.yml", ".github/actions/*/action.y*ml")
 # A line of a script that prepares no source.
 _ROUTINE = re.compile(
-    r"\s*(#|$|(echo|set|ls|sudo|docker|git|if|else|fi)\b)|.*\b(install|cibuildwheel)\b"
+    r"\s*(#|$|(echo|set|ls|sudo|docker|git|pip|if|else|fi|from|import)\b)|.*\b(install|cibuildwheel|venv)\b"
+    r"|.* (-VV?|--version)$"
 )
 _SYSTEMS = {"macos": "macOS", "windows": "Windows", "linux": "Linux"}
 _MOST_JOBS = 256  # that GitHub makes of one matrix
