@@ -27,9 +27,9 @@ _METHODS = (
 )
 
 
-def compile_android(output, *arguments):
+def compile_android(output, *arguments, api="24"):
     with files.scratch_folder() as scratch:
-        compiler = android.write_toolchain(ANDROID.arch, "24", scratch, scratch).env["CC"]
+        compiler = android.write_toolchain(ANDROID.arch, api, scratch, scratch).env["CC"]
         shell(compiler, *_STRICT, *arguments, "-o", output)
     return output
 

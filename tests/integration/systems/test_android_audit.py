@@ -1,10 +1,11 @@
 """The audit of Android binaries and DSP libraries, and `crossdock inspect`."""
 
 import json
+import signal
 
 import pytest
 from tests.support.compilers import compile_c
-from tests.support.phones import PROBE, compile_android, compile_dsp
+from tests.support.phones import PROBE, command_on, compile_android, compile_dsp
 from tests.support.projects import CROSSDOCK, shell
 
 from crossdock.build.rows import RowPlan
@@ -43,6 +44,34 @@ def source(tmp_path):
 def test_a_program_s_layout(tmp_path, option, finding):
     assert not findings(compile_android(tmp_path / "good", PROBE / "libc.c"))
     assert finding in findings(compile_android(tmp_path / "bad", PROBE / "libc.c", option))
+
+
+COUNTS = "_Thread_local int n = 1; int main(void) { return --n; }"
+
+
+def test_elf_tls_needs_api_29(tmp_path, source):
+    emulated = compile_android(tmp_path / "emulated", source(COUNTS))
+    native = compile_android(tmp_path / "native", source(COUNTS), api="29")
+    assert not findings(emulated)
+    assert not findings(native, **{"min-os": "29"})
+    assert "uses ELF TLS, which came with API 29" in findings(native, **{"min-os": "28"})
+
+
+def test_an_under_aligned_tls_segment_fails_the_audit_and_the_simulator(tmp_path, source):
+    # The start-up file of API 24 does not align it.
+    program = compile_android(tmp_path / "program", source(COUNTS), "-fno-emulated-tls")
+    assert "has a TLS segment aligned to 4 bytes" in findings(program, **{"min-os": "29"})
+    output = shell(*command_on("android-cortex-a53", program), expect=-signal.SIGABRT)
+    assert "TLS segment is underaligned: alignment is 4, needs to be at least 64" in output
+
+
+def test_initial_exec_tls_in_a_library(tmp_path, source):
+    def library(*options):
+        path = compile_android(tmp_path / "lib.so", source(COUNTS), "-shared", *options, api="29")
+        return findings(path, **{"min-os": "29"})
+
+    assert not library("-fPIC")
+    assert "uses initial-exec TLS" in library("-fPIC", "-ftls-model=initial-exec")
 
 
 def test_a_linux_program(tmp_path):

@@ -19,6 +19,8 @@ from crossdock.systems.base import System
 
 LINKER = "/system/bin/linker64"
 _PAGE = 16 * 1024
+_ELF_TLS_SINCE = Version("29")
+_TLS_ALIGNMENT = 64
 _BIONIC = {"libc.so", "libm.so", "libdl.so"}
 # Bionic marks each function with the release that added it.
 _API_OF_VERSION = {
@@ -38,6 +40,7 @@ def findings(binary: Binary, tree: Path, system: System) -> Iterator[str]:
         yield f"is linked against another C library than Android's ({foreign})"
     else:
         yield from _layout(binary)
+        yield from _thread_local_storage(binary, system.floor)
         yield from elf.stray_rpaths(binary, tree)
         for name in elf.unmet_needs(binary, tree, system, _provided(tree, system.floor)):
             yield (
@@ -64,6 +67,29 @@ def _layout(binary: Binary) -> Iterator[str]:
         )
     if binary.interpreter and parsed.header.file_type.name == "EXEC":
         yield "is not position-independent, which Android requires; link it with -pie"
+
+
+def _thread_local_storage(binary: Binary, api: str) -> Iterator[str]:
+    parsed = parse_elf(binary.path)
+    segments = [segment for segment in parsed.segments if segment.type.name == "TLS"]
+    relocations = (*parsed.dynamic_relocations, *parsed.pltgot_relocations)
+    kinds = {entry.type.name for entry in relocations if "TLS" in entry.type.name}
+    if (segments or kinds) and Version(api) < _ELF_TLS_SINCE:
+        yield (
+            f"uses ELF TLS, which came with API {_ELF_TLS_SINCE}; compile it with -femulated-tls "
+            "or raise 'min-os'"
+        )
+    if binary.is_program:
+        for alignment in (s.alignment for s in segments if s.alignment < _TLS_ALIGNMENT):
+            yield (
+                f"has a TLS segment aligned to {alignment} bytes, and Android aborts a program "
+                f"below {_TLS_ALIGNMENT}; link it with the start-up files of API 29 or later"
+            )
+    elif any("TPREL" in kind and "DTPREL" not in kind for kind in kinds):
+        yield (
+            "uses initial-exec TLS, which Android's dlopen refuses; remove -ftls-model and the "
+            "tls_model attribute"
+        )
 
 
 def _too_new_symbols(binary: Binary, api: str) -> Iterator[str]:

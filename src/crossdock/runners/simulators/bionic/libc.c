@@ -1,12 +1,14 @@
 // Where Android's C library differs from glibc, which does the work. Each name here that starts
 // with "bionic" is exported without that prefix; every other function is a jump to glibc's.
 #define _GNU_SOURCE
+#include <elf.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -20,8 +22,22 @@ __attribute__((constructor)) static void find_streams(void) {
 
 int __libc_start_main(void *main, int count, char **words, void *, void *, void *, void *stack);
 
+// Android's linker does this. glibc's would take any alignment.
+static void check_tls_segment(const char *program) {
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)getauxval(AT_PHDR);
+    for (size_t index = 0; index < getauxval(AT_PHNUM); index++) {
+        if (segments[index].p_type != PT_TLS || segments[index].p_align >= 64) continue;
+        fprintf(stderr,
+                "error: \"%s\": executable's TLS segment is underaligned: alignment is %zu, needs "
+                "to be at least 64 for ARM64 Bionic\n",
+                program, (size_t)segments[index].p_align);
+        abort();
+    }
+}
+
 void bionic___libc_init(long *stack, void *unused, void *main) {
     (void)unused;
+    check_tls_segment((const char *)stack[1]);
     __libc_start_main(main, stack[0], (char **)stack + 1, NULL, NULL, NULL, stack);
 }
 

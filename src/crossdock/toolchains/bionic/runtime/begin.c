@@ -24,6 +24,12 @@ HIDDEN int pthread_atfork(void (*prepare)(void), void (*parent)(void), void (*ch
 }
 
 #ifdef PROGRAM
+#if __ANDROID_API__ >= 29
+// Bionic keeps eight words between the thread pointer and a program's TLS segment. The linker
+// leaves room for them only if the segment is aligned to their size.
+__asm__(".pushsection .tdata.alignment, \"awTR\", @progbits; .balign 64; .popsection");
+#endif
+
 int main(int, char **, char **);
 extern HIDDEN void (*__fini_array_start[])(void), (*__fini_array_end[])(void);
 
