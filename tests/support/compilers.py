@@ -7,13 +7,13 @@ from tests.support.projects import shell
 from crossdock.build.backends import cmake_toolchain
 from crossdock.support import files
 from crossdock.systems import PLATFORMS
-from crossdock.toolchains import zig
+from crossdock.toolchains import linux
 
 
 def compile_c(platform_name, output, *arguments):
     platform = PLATFORMS[platform_name]
     with files.scratch_folder() as scratch:
-        compiler = zig.write_toolchain(platform.arch, platform.oldest, scratch, scratch).env["CC"]
+        compiler = linux.write_toolchain(platform.arch, platform.oldest, scratch, scratch).env["CC"]
         shell(compiler, "-O2", "-Wall", "-Wextra", "-Werror", *arguments, "-o", output)
     return output
 

@@ -20,7 +20,7 @@ from crossdock.support import activity, files, process
 from crossdock.support.cache import store
 from crossdock.systems.base import System
 from crossdock.toolchains.toolchain import Toolchain
-lazy from crossdock.build import ccache, emulator, retry
+lazy from crossdock.build import ccache, emulator, retry, sub_builds
 lazy from crossdock.build.audit.artifacts import audit
 lazy from crossdock.build.packing import Packed, pack
 lazy from crossdock.python.posing import pose
@@ -102,8 +102,6 @@ def _prepare(build: Build, system: System, workspace: Workspace, tree: Path) -> 
         interpreter = emulator.write_python(plan, build.pythons[0], tree, toolchain)
         python = pose(build.pythons[0], system, tree, interpreter)
     programs = files.fresh_folder(tree / "bin")
-    for program in (packaged.cmake(), packaged.ninja(), *toolchain.programs):
-        (programs / program.name).symlink_to(program)
     env |= {
         "HOME": str(files.fresh_folder(tree / "home")),
         "TMPDIR": str(files.fresh_folder(tree / "tmp")),
@@ -120,4 +118,11 @@ def _prepare(build: Build, system: System, workspace: Workspace, tree: Path) -> 
         "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
         **{name: sdks.expanded(value, row) for name, value in row.env.items()},
     }
+    cmake = packaged.cmake()
+    if toolchain.kind in ("zig", "ndk"):
+        for_sub_builds = sub_builds.write_cmake(tree, toolchain, env)
+        # A row's own commands start the main build through PATH.
+        cmake = for_sub_builds if row.builder == "cmake" else cmake
+    for program in (cmake, packaged.ninja(), *toolchain.programs):
+        (programs / program.name).symlink_to(program)
     return Job(build, row, system, tree, root, env, toolchain, python)

@@ -13,9 +13,12 @@ from crossdock.python.target_root import TargetRoot, target_root
 from crossdock.runners.selection import runner_for
 from crossdock.support import files
 from crossdock.support.cache import store
+from crossdock.systems import host_platform
 from crossdock.toolchains.toolchain import Toolchain
 
 _PROGRAM = Path("/a-built-program")
+# A sub-build may have made it. These bytes are an ELF file's architecture.
+_IF_FOR_THIS_MACHINE = 'cmp -s -i 18 -n 2 "$program" /bin/sh && exec "$program" "$@"'
 
 
 def write_emulator(row: RowPlan, tree: Path, toolchain: Toolchain) -> Path:
@@ -27,6 +30,7 @@ shift
 # CMake also starts scripts and the build's own Python through here.
 case $(realpath "$program") in {shlex.quote(str(tree))}/*) ;; *) exec "$program" "$@" ;; esac
 case $(head -c 2 "$program") in ?E | MZ) ;; *) exec "$program" "$@" ;; esac
+{"" if row.system.arch == host_platform().arch else _IF_FOR_THIS_MACHINE}
 {start.replace(str(_PROGRAM), '"$program"')} "$@\""""
     return files.write_script(tree / "emulate", script)
 

@@ -23,7 +23,7 @@ def attempt(backend: Backend, prepare: Callable[[Path], Job], tree: Path) -> tup
             if job.toolchain.kind != "zig":
                 raise
             if _FOREIGN_PROGRAM not in error.output.lower():
-                advice = job.toolchain.library_folders and known_packages.advice_for(str(error))
+                advice = job.toolchain.pkg_config and known_packages.advice_for(str(error))
             elif EMULATE_COMMANDS in job.env or "CMAKE_CROSSCOMPILING_EMULATOR" not in job.env:
                 advice = "A script starts a program of the target. Use 'builder: cibuildwheel'."
             else:

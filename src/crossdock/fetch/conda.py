@@ -2,10 +2,12 @@
 
 import asyncio
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 lazy import rattler
+lazy from rattler.package_streaming import download_and_extract
 
 from crossdock.support import files
 from crossdock.support.cache import store
@@ -26,14 +28,16 @@ def unpacked(what: str, subdir: str, specs: Iterable[str]) -> Path:
     wanted = sorted(specs)
 
     def fill(prefix: Path) -> None:
-        try:
-            with files.scratch_folder() as downloads:
-                asyncio.run(_install(subdir, wanted, prefix, downloads))
-        except Exception as error:  # rattler's errors have no base class of their own
-            advice = "check the version and the network; once cached, it works offline"
-            raise ToolError(f"cannot get {what} from {_CHANNEL} ({advice}): {error}") from None
+        with _downloading(what) as downloads:
+            asyncio.run(_install(subdir, wanted, prefix, downloads))
 
     return store.provide(f"conda-{subdir}-{short_digest(wanted)}", what, fill)
+
+
+def extract_alone(what: str, subdir: str, spec: str, folder: Path) -> None:
+    """Unpack one package as it is, without those that it depends on."""
+    with _downloading(what) as downloads:
+        asyncio.run(_extract(subdir, spec, folder, downloads))
 
 
 def version(prefix: Path, package: str) -> str:
@@ -41,6 +45,26 @@ def version(prefix: Path, package: str) -> str:
         json.loads(path.read_bytes()) for path in prefix.glob(f"conda-meta/{package}-*.json")
     )
     return next(str(record["version"]) for record in records if record["name"] == package)
+
+
+@contextmanager
+def _downloading(what: str) -> Iterator[Path]:
+    try:
+        with files.scratch_folder() as downloads:
+            yield downloads
+    except Exception as error:  # rattler's errors have no base class of their own
+        advice = "check the version and the network; once cached, it works offline"
+        raise ToolError(f"cannot get {what} from {_CHANNEL} ({advice}): {error}") from None
+
+
+async def _extract(subdir: str, spec: str, folder: Path, downloads: Path) -> None:
+    gateway = rattler.Gateway(cache_dir=downloads)
+    found = await gateway.query([_CHANNEL], [rattler.Subdir(subdir)], [spec], recursive=False)
+    if not (records := [record for of_subdir in found for record in of_subdir]):
+        raise LookupError(f"there is no {spec}")
+    # Its first build, since a later one would change what is linked.
+    record = min(records, key=lambda record: record.build_number)
+    await download_and_extract(rattler.Client(), record.url, folder, record.sha256)
 
 
 async def _install(subdir: str, specs: list[str], prefix: Path, downloads: Path) -> None:

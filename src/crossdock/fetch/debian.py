@@ -21,6 +21,11 @@ HOST_PROGRAMS = ("apt-get", "dpkg-deb", "perl")
 _VERSIONS = "packages.json"
 # Mirrors lack the updates of some ports, and each is one more index to read.
 _MAIN_SUITE_ONLY = '--setup-hook=sed -i -E "/-(security|updates) /d" "$1/etc/apt/sources.list"'
+_DOWNLOAD_ALONE = (
+    '--extract-hook=mkdir -p "$1/var/cache/apt/archives" && cd "$1/var/cache/apt/archives" && '
+    "APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get download {} && "
+    'for package in *.deb; do dpkg-deb --extract "$package" "$1" || exit; done'
+)
 
 
 def unpacked(
@@ -50,6 +55,14 @@ def unpacked(
     return store.provide(f"debian-{suite}-{arch}-{short_digest(names, variant)}", what, fill)
 
 
+def extract_alone(
+    what: str, arch: str, packages: Iterable[str], root: Path, suite: str = STABLE
+) -> None:
+    """Unpack `packages` into the empty `root`, without those that they depend on."""
+    hook = _DOWNLOAD_ALONE.format(" ".join(packages))
+    _extract(what, suite, arch, [], root, is_shipped=False, options=[hook])
+
+
 def has_port(suite: str, arch: str) -> bool:
     return (suite, arch) != (OLDSTABLE, "riscv64")
 
@@ -74,7 +87,13 @@ def loader(root: Path) -> list[str | Path]:
 
 
 def _extract(
-    what: str, suite: str, arch: str, packages: list[str], root: Path, is_shipped: bool
+    what: str,
+    suite: str,
+    arch: str,
+    packages: list[str],
+    root: Path,
+    is_shipped: bool,
+    options: Iterable[str] = (),
 ) -> dict[str, Path]:
     bootstrap = store.provide("mmdebstrap", "Debian's package extractor", _fetch_mmdebstrap)
     command: process.Command = [
@@ -85,7 +104,9 @@ def _extract(
         '--aptopt=APT::Sandbox::User "root"',
         *(f"--aptopt={line}" for line in _mirror_settings()),
         *([] if is_shipped else [_MAIN_SUITE_ONLY]),
-        *("--format=directory", f"--arch={arch}", f"--include={','.join(packages)}", suite, root),
+        *options,
+        *(f"--include={package}" for package in packages),
+        *("--format=directory", f"--arch={arch}", suite, root),
     ]
     _download(what, command)
     archives = {p.name.partition("_")[0]: p for p in root.glob("var/cache/apt/archives/*.deb")}

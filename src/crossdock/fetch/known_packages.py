@@ -3,8 +3,7 @@
 import re
 
 OPENMP = "libomp-dev"
-# Each with the names that find_package, #include and -l know it by. A C++ library that is more
-# than headers is left out, since Debian builds it for libstdc++.
+# Each with the names that find_package, #include and -l know it by.
 _NAMES = {
     OPENMP: "openmp omp.h omp gomp",
     "libboost-dev": "boost",

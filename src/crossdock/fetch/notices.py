@@ -31,9 +31,13 @@ class Notices:
         always = tuple(folder / name for name in sorted(named) if (folder / name).is_dir())
         return cls(always, {library: folder / package for library, package in owners.items()})
 
+    def __or__(self, other: Notices) -> Notices:
+        return Notices((*self.always, *other.always), {**self.of_library, **other.of_library})
+
     def copy(self, libraries: Iterable[str], destination: Path) -> None:
         """Copy those that an artifact with these bundled libraries must carry."""
         owed = sorted({self.of_library[name] for name in libraries if name in self.of_library})
+        owed = list(filter(Path.is_dir, owed))  # else the build never linked ours
         # Packages made from one source have one text.
         by_text = {(path / "copyright").read_bytes(): path for path in (*self.always, *owed)}
         for folder in by_text.values():

@@ -134,7 +134,10 @@ def _read_elf(path: Path) -> Binary:
             versions[str(version.name)] = str(symbol.name)
     kinds = lief.ELF.Header.FILE_TYPE
     is_shared = elf.header.file_type == kinds.DYN
-    is_library = is_shared and (elf.has(lief.ELF.DynamicEntry.TAG.SONAME) or not elf.interpreter)
+    # A static PIE has no interpreter either.
+    is_library = is_shared and (
+        elf.has(lief.ELF.DynamicEntry.TAG.SONAME) or not (elf.interpreter or _is_marked_pie(elf))
+    )
     is_32_bit = elf.header.identity_class == lief.ELF.Header.CLASS.ELF32
     is_big = elf.header.identity_data == lief.ELF.Header.ELF_DATA.MSB
     return Binary(
@@ -150,6 +153,11 @@ def _read_elf(path: Path) -> Binary:
         python_symbols=tuple(filter(_PYTHON_SYMBOL.match, (str(s.name) for s in imports))),
         is_python_module=any(map(elf.has_dynamic_symbol, _module_hooks(path))),
     )
+
+
+def _is_marked_pie(elf: lief.ELF.Binary) -> bool:
+    flags = elf.get(lief.ELF.DynamicEntry.TAG.FLAGS_1)
+    return isinstance(flags, lief.ELF.DynamicEntryFlags) and flags.has(flags.FLAG.PIE)
 
 
 def _module_hooks(path: Path) -> list[str]:

@@ -20,9 +20,13 @@ class Arch:
     byte_order: str = "little"
     largest_page: int = 4096  # that a kernel may use
     glibc: str = "2.17"  # the oldest that manylinux has for it
+    zig_glibc: str = "2.17"  # the oldest whose symbols zig will list
     image_glibc: str = "2.28"  # that of cibuildwheel's default image
     python: str = ""  # the one to test in by default, where Debian lacks parts of the usual one
-    flags: tuple[str, ...] = ()  # select the baseline CPU
+    flags: tuple[str, ...] = ()  # for clang; they select the baseline CPU
+    # compiler-rt's file that detects CPU features, where libgcc's does not agree with clang.
+    cpu_model: str = ""
+    debian_13_flags: tuple[str, ...] = ()  # match its libraries, where their ABI is not manylinux's
     models: tuple[Cpu, ...]
     tested_on: tuple[str, ...] = ()  # by default, from the baseline up; else on every model
 
@@ -36,12 +40,13 @@ _TABLE = (
     Arch(
         name="arm64", machine="aarch64", triplet="aarch64-linux-gnu", zig="aarch64", qemu="aarch64",
         debian="arm64", conda="linux-aarch64", elf="AARCH64", largest_page=65536,
+        flags=("-mno-outline-atomics",), cpu_model="aarch64",
         models=cpus.ARM64, tested_on=("cortex-a53", "cortex-a76", HOST.name),
     ),
     Arch(
         name="riscv64", machine="riscv64", triplet="riscv64-linux-gnu", zig="riscv64",
         qemu="riscv64", debian="riscv64", elf="RISCV", glibc="2.31", image_glibc="2.39",
-        flags=("-march=rv64gc", "-mabi=lp64d"),
+        flags=("-march=rv64gc", "-mabi=lp64d"), cpu_model="riscv",
         models=cpus.RISCV64, tested_on=("rv64gc", "rvv-256"),
     ),
     Arch(
@@ -51,7 +56,7 @@ _TABLE = (
     ),
     Arch(
         name="ppc64le", machine="ppc64le", triplet="powerpc64le-linux-gnu", zig="powerpc64le",
-        qemu="ppc64le", debian="ppc64el", elf="PPC64", glibc="2.19", python="3.15",
+        qemu="ppc64le", debian="ppc64el", elf="PPC64", zig_glibc="2.19", python="3.15",
         largest_page=65536, flags=("-mcpu=power8",),
         models=(Cpu("power8", "POWER8: VSX", "power8"), Cpu("power10", "POWER10: MMA", "power10")),
     ),
@@ -59,8 +64,9 @@ _TABLE = (
         name="armv7", machine="armv7l", triplet="arm-linux-gnueabihf", zig="arm", qemu="arm",
         debian="armhf", elf="ARM", bits=32, glibc="2.31", image_glibc="2.31",
         flags=("-march=armv7-a", "-mfpu=vfpv3-d16"),
+        debian_13_flags=("-D_TIME_BITS=64", "-D_FILE_OFFSET_BITS=64"),
         models=(
-            Cpu("cortex-a9", "Armv7: VFPv3, no NEON", "cortex-a9,neon=off"),
+            Cpu("cortex-a9", "Armv7: VFPv3, no NEON", "cortex-a9,neon=off,vfp-d32=off"),
             Cpu("cortex-a15", "Armv7: VFPv4, NEON", "cortex-a15"),
         ),
     ),

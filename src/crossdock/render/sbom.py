@@ -11,14 +11,17 @@ from cyclonedx.output.json import JsonV1Dot6
 from crossdock.manifest import Manifest, TargetResult
 
 _LLVM = "Apache-2.0 WITH LLVM-exception"
+_GCC = "GPL-3.0-or-later WITH GCC-exception-3.1"
 _LICENCES = {
-    "compiler-rt": "MIT",  # zig's own
+    "compiler-rt": _LLVM,
     "glibc": "LGPL-2.1-or-later",
     "libc++": _LLVM,
     "libc++abi": _LLVM,
     "libunwind": _LLVM,
-    "libstdc++": "GPL-3.0-or-later WITH GCC-exception-3.1",
+    "libgcc": _GCC,
+    "libstdc++": _GCC,
 }
+_FROM_ZIG = ("glibc", "libc++", "libc++abi", "libunwind", "mingw-w64")
 
 
 def sbom_text(manifest: Manifest) -> str:
@@ -50,9 +53,10 @@ def sbom_text(manifest: Manifest) -> str:
 
 
 def _runtime(name: str, row: TargetResult) -> Component:
+    is_our_toolchain = bool(row.tools.keys() & {"libgcc", "compiler-rt"})
     if name in row.tools:
-        version, origin = row.tools[name], "Bundled from Debian"
-    elif "compiler-rt" in {runtime for asset in row.files for runtime in asset.runtimes}:
+        version, origin = row.tools[name], "From a package of Debian's or conda-forge's"
+    elif is_our_toolchain and name in _FROM_ZIG:
         version, origin = f"zig-{row.tools['ziglang']}", "The copy that comes with zig"
     else:
         version, origin = None, "From the row's own compiler"

@@ -43,7 +43,6 @@ class System:
     sdk: ClassVar[str] = ""  # the variable that names the vendor's SDK
     archive_name: ClassVar[str] = "{name}-{tag}-bin-{id}.tar.gz"
     rpaths: ClassVar[tuple[str, ...]] = ()  # lead from bin/ and lib/ to an archive's libraries
-    runtimes: ClassVar[tuple[str, ...]] = ()  # what our toolchain gives every link
     runners: ClassVar[tuple[str, ...]] = ()  # those that can start its programs elsewhere
     is_always_run_natively: ClassVar[bool] = False  # whichever CPUs the row names
     uses_debian: ClassVar[bool] = False  # its programs run among Debian's libraries and Python
@@ -62,6 +61,11 @@ class System:
     def module_triplet(self) -> str:
         """What follows the Python's version in an extension module's name, if that is known."""
         return ""
+
+    @property
+    def runtimes(self) -> tuple[str, ...]:
+        """What our toolchain gives every link."""
+        return ()
 
     @property
     def hosted_runners(self) -> tuple[str, ...]:

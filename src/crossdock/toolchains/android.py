@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-from crossdock.fetch import packaged
 from crossdock.hardware.architectures import Arch
-from crossdock.support import files
 from crossdock.support.errors import ToolError
-from crossdock.toolchains import bionic, zig
+from crossdock.toolchains import binutils, bionic, clang, scripts
 from crossdock.toolchains.toolchain import Toolchain
 
 # The CPU models' linker is glibc's, which cannot read Android's packed relocations.
@@ -15,15 +13,19 @@ _LINK = "-Wl,-z,max-page-size=16384,--pack-dyn-relocs=none"
 
 def write_toolchain(arch: Arch, api: str, folder: Path, build_tree: Path) -> Toolchain:
     root = bionic.android_sysroot(api)
-    linker = files.write_launcher(folder / "ld.lld", packaged.zig(), "ld.lld", "--gc-sections")
+    lld = f"{clang.elf_linker()} --gc-sections"  # as in the NDK's own builds
     flags = [
-        f"--target={arch.machine}-linux-android{api}",
-        f"--ld-path={linker}",
+        *(f"--target={arch.machine}-linux-android{api}", *arch.flags),
         f"-idirafter{root}/usr/include",
-        *("-mno-outline-atomics", "--rtlib=libgcc", "--unwindlib=none", "-nostdlib++"),
+        *("--unwindlib=none", "-nostdlib++"),
         *(_LINK, "-Wl,--build-id=sha1"),
     ]
-    return zig.write_commands(root, flags, folder, build_tree)
+    return clang.write_commands(
+        *(root, flags, folder, build_tree),
+        linker=f'exec {lld} --wrap=__init_cpu_features_resolver "$@"',
+        tools=binutils.write_commands(folder),
+        if_static=scripts.refuse("-static needs Android's libc.a; use 'toolchain: ndk'"),
+    )
 
 
 def ndk_toolchain(ndk: Path, build_tree: Path) -> Toolchain:

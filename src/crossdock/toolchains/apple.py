@@ -1,49 +1,131 @@
-"""Toolchains for macOS and iOS: zig's clang, its copy of Apple's C headers, and its own linker."""
+"""Toolchains for macOS and iOS: zig's clang and its copy of Apple's C headers, with lld."""
 
-import shutil
+import json
+import re
+import shlex
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from crossdock.fetch import packaged
+lazy import lief
+
+from crossdock.fetch import conda, llvm
 from crossdock.support import files
 from crossdock.support.cache import store
-from crossdock.toolchains import scripts, sysroot, zig
+from crossdock.toolchains import clang, libcxx, scripts, sysroot
 from crossdock.toolchains.toolchain import Toolchain
 
-_LINKER = "crossdock.toolchains.apple_link"
+_LLVM = f"{llvm.RELEASE}.1.0"  # conda-forge's release of compiler-rt and libc++
 # A call that the oldest system lacks would link, and then crash there.
 _GUARDED = "-Werror=unguarded-availability"
 _SDK_NAMES = {"macos": "MacOSX", "ios": "iPhoneOS", "ios-simulator": "iPhoneSimulator"}
+_IN_LIBSYSTEM = ("System", "c", "m", "dl", "pthread")
+# Nothing linked for iOS is shipped. Xcode links the static libraries, with its own compiler-rt.
+_IN_XCODE = (
+    *("__isPlatformVersionAtLeast", "__cpu_model", "__cpu_features2", "__cpu_indicator_init"),
+    *("__aarch64_cpu_features", "__init_cpu_features_resolver"),
+)
 
 
 def write_toolchain(processor: str, system: str, floor: str, folder: Path, tree: Path) -> Toolchain:
     """`system` is macos, ios or ios-simulator."""
     name, dash, variant = system.partition("-")
-    target = f"{processor.replace('arm', 'aarch')}-{name}.{_dotted(floor)}{dash}{variant}"
-    (sdk := folder / f"{_SDK_NAMES[system]}.sdk").symlink_to(_sdk())
-    linker = files.write_launcher(folder / "ld", *scripts.module_command(_LINKER, target, str(sdk)))
-    refusal = "echo 'install_name_tool is not available; set INSTALL_RPATH instead' >&2; exit 1"
-    env = {"INSTALL_NAME_TOOL": str(files.write_script(folder / "install_name_tool", refusal))}
-    triple = f"{processor}-apple-{name}{floor}{dash}{variant}"
-    flags = [f"--target={triple}", f"--ld-path={linker}", _GUARDED]
-    toolchain = zig.write_commands(sdk, flags, folder, tree)
-    return replace(toolchain, env={**toolchain.env, **env})
+    root = store.provide(sysroot.entry_name("c", name), "Apple's C library", partial(_fill, name))
+    (sdk := folder / f"{_SDK_NAMES[system]}.sdk").symlink_to(root)
+    flags = [f"--target={processor}-apple-{name}{floor}{dash}{variant}", _GUARDED]
+    flags += libcxx.header_flags(root, HAS_VENDOR_AVAILABILITY_ANNOTATIONS=1)
+    runtime = [word for symbol in _IN_XCODE if name == "ios" for word in ("-U", f"_{symbol}")]
+    tools = {
+        variable: files.write_launcher(folder / variable.lower(), *llvm.command(program))
+        for variable, program in (
+            ("STRIP", "llvm-strip"),
+            ("INSTALL_NAME_TOOL", "llvm-install-name-tool"),
+        )
+    }
+    toolchain = clang.write_commands(
+        *(sdk, flags, folder, tree),
+        linker=_linker(processor, runtime),
+        tools=tools,
+        if_static=scripts.refuse("Apple's systems have no static programs; leave out -static"),
+    )
+    return replace(toolchain, versions={**toolchain.versions, "lld": llvm.lld_version()})
 
 
-def _dotted(version: str) -> str:
-    return version if "." in version else f"{version}.0"
+def system_libcxx(processor: str) -> Path:
+    """A folder with a stub of the libc++ that the system has."""
+    what = f"the list of libc++'s symbols on {processor}"
+    return store.provide(
+        _libcxx_entry(processor).name, what, partial(_list_libcxx, processor, what)
+    )
 
 
-def _sdk() -> Path:
-    return store.provide(sysroot.entry_name("c", "apple"), "Apple's C headers", _fill_sdk)
+def _linker(processor: str, runtime: list[str]) -> str:
+    entry = _libcxx_entry(processor)
+    # Without -S and -x, the paths of object files would shape the UUID, even after a strip.
+    lld = shlex.join(map(str, [*llvm.command("ld64.lld"), "-S", "-x"]))
+    return f"""\
+{scripts.LIST_LIBRARIES}
+for name in $libraries; do
+    case $name in c++* | stdc++)
+        {scripts.provide(entry, system_libcxx, processor)}
+        set -- "$@" {shlex.quote(f"-L{entry}")}
+    esac
+done
+# A library's default name would be its path in the build.
+last= is_library=
+for word; do
+    [ "$last" != -o ] || output=${{word##*/}}
+    [ "$word" != -dylib ] || is_library=1
+    last=$word
+done
+exec {lld} ${{is_library:+-install_name "@rpath/$output"}} "$@" {shlex.join(runtime)}"""
 
 
-def _fill_sdk(sdk: Path) -> None:
-    driver = sysroot.Zig("aarch64-macos.11.0")
-    with driver.session("main.cpp") as scratch:
-        driver.record_headers(driver.zig(scratch, "c++", "-###", "-c", "main.cpp"), sdk)
-    # zig lists libSystem's symbols for macOS only. iOS has the same library under the same name.
-    stubs = shutil.copytree(packaged.zig().parent / "lib/libc/darwin", sdk / "ios/libc/darwin")
-    listing = (stubs / "libSystem.tbd").read_text()
-    listing = listing.replace("arm64e-macos", "arm64-ios, arm64-ios-simulator")
-    (stubs / "libSystem.tbd").write_text(listing.replace("x86_64-macos", "x86_64-ios-simulator"))
+def _libcxx_entry(processor: str) -> Path:
+    return store.tools() / sysroot.entry_name("libc++", f"apple-{processor}")
+
+
+def _fill(system: str, sdk: Path) -> None:
+    with sysroot.zig_for("aarch64-macos.11.0") as zig:
+        sysroot.record_headers(sdk, *zig.headers())
+    listing = (sysroot.library() / "libc/darwin/libSystem.tbd").read_text()
+    listing = re.sub(r",\s+arm64e\.x1-\w+", "", listing)  # an architecture that lld does not know
+    lib = files.fresh_folder(sdk / "usr/lib")
+    if system == "ios":
+        # zig lists the symbols for macOS only. iOS has the same library under the same name.
+        listing = listing.replace("arm64e-macos", "arm64-ios, arm64-ios-simulator")
+        listing = listing.replace("x86_64-macos", "x86_64-ios-simulator")
+    else:
+        with files.scratch_folder() as scratch:
+            # It has both processors.
+            package = f"compiler-rt{llvm.RELEASE}_osx-64 =={_LLVM}"
+            conda.extract_alone("compiler-rt for macOS", "noarch", package, scratch)
+            builtins = sysroot.builtins(sdk, ["--target=arm64-apple-macos"])
+            next(scratch.rglob(builtins.name)).move(builtins)
+    sysroot.record_versions(sdk, {"compiler-rt": _LLVM} if system == "macos" else {})
+    for name in _IN_LIBSYSTEM:
+        (lib / f"lib{name}.tbd").write_text(listing)
+
+
+def _list_libcxx(processor: str, what: str, folder: Path) -> None:
+    """The list is of a newer library than the system's. The headers hold back what that lacks."""
+    subdir = f"osx-{processor.removeprefix('x86_')}"
+    with files.scratch_folder() as scratch:
+        conda.extract_alone(what, subdir, f"libcxx =={_LLVM}", scratch)
+        library = lief.parse(scratch / "lib/libc++.1.dylib")
+    assert isinstance(library, lief.MachO.Binary)
+    trie = library.dyld_info or library.dyld_exports_trie
+    assert trie
+    names: dict[str, list[str]] = {"global": [], "weak": []}
+    for export in trie.exports:
+        assert export.symbol
+        is_weak = export.has(lief.MachO.ExportInfo.FLAGS.WEAK_DEFINITION)
+        names["weak" if is_weak else "global"].append(str(export.symbol.name))
+    stub = {
+        "target_info": [{"target": f"{processor}-{system}"} for system in _SDK_NAMES],
+        "install_names": [{"name": "/usr/lib/libc++.1.dylib"}],
+        "exported_symbols": [{"data": names}],
+    }
+    for name in ("c++", "c++abi", "stdc++"):
+        text = json.dumps({"tapi_tbd_version": 5, "main_library": stub})
+        (folder / f"lib{name}.tbd").write_text(text)

@@ -1,21 +1,30 @@
-"""The shell scripts that stand between a build and zig's programs."""
+"""The shell code that stands between a build and clang or lld."""
 
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import crossdock
-from crossdock.fetch import packaged
 from crossdock.support import files
 from crossdock.support.cache import store
-from crossdock.toolchains import sysroot
+from crossdock.toolchains import gcc_compatibility
 from crossdock.toolchains.precompiled_headers import choosing
 
-# Set to 1, it makes every C++ binary of a build use the shared runtime.
-SHARE_CXX_RUNTIME = "CROSSDOCK_SHARE_CXX_RUNTIME"
 # Modules that builds run.
-_BINUTILS = "crossdock.toolchains.binutils"
+_ON_DEMAND = "crossdock.toolchains.on_demand"
 _PRECOMPILING = "crossdock.toolchains.precompiled_headers.precompiling"
+
+# Sets $libraries to the NAME of each -lNAME. clang hands over a long command in a response file.
+LIST_LIBRARIES = """\
+libraries=
+for word; do
+    case $word in
+    -l*) libraries="$libraries ${word#-l}" ;;
+    @*) [ ! -f "${word#@}" ] ||
+        libraries="$libraries $(tr -s '" ' '\\n' <"${word#@}" | sed -n 's/^-l//p')" ;;
+    esac
+done"""
 
 
 def module_command(module: str, *arguments: str, bare: bool = False) -> list[str]:
@@ -29,6 +38,39 @@ def module_command(module: str, *arguments: str, bare: bool = False) -> list[str
         f"CROSSDOCK_CACHE={store.root()}",
         *(sys.executable, "-PS" if bare else "-P", "-m", module, *arguments),
     ]
+
+
+def call(function: Callable[..., object], *arguments: str) -> list[str]:
+    """The words that call one of crossdock's functions from inside a build."""
+    return module_command(_ON_DEMAND, f"{function.__module__}:{function.__name__}", *arguments)
+
+
+def provide(entry: Path, function: Callable[..., Path], *arguments: str) -> str:
+    """Has `function` make the cache's `entry`, unless it is there."""
+    return f"[ -d {shlex.quote(str(entry))} ] || {shlex.join(call(function, *arguments))} || exit"
+
+
+def refuse(reason: str) -> str:
+    return f"echo {shlex.quote(f'error: {reason}')} >&2; exit 1"
+
+
+def prelude(if_static: str) -> str:
+    """Rewrites a compiler's arguments. Most commands have none to rewrite, and start no Python."""
+    rewrite = shlex.join(module_command(gcc_compatibility.__name__, bare=True))
+    return f"""\
+for word; do
+    case $word in {"|".join(gcc_compatibility.PATTERNS)}|@*)
+        words=$({rewrite} "$@") || exit
+        eval "set -- $words"
+        break
+    esac
+done
+for word; do
+    case $word in {"|".join(gcc_compatibility.STATIC)})
+        {if_static}
+        break
+    esac
+done"""
 
 
 def write_cxx(folder: Path, prelude: str, clang: list[str], source: Path) -> Path:
@@ -50,37 +92,3 @@ if [ -d "$preambles" ] && header=$({find} "$preambles" {plain} "$@") &&
 fi
 exec {shlex.join(clang)} "$@\"""",
     )
-
-
-def write_linker(path: Path, target: str) -> Path:
-    runtime = shlex.quote(str(sysroot.cxx_runtime_path(target)))
-    make_runtime = module_command(sysroot.__name__, target)
-    # A lone program or module carries its own C++ runtime. Once a shared library is involved,
-    # objects and exceptions can cross to another binary, and they must all use one.
-    return files.write_script(
-        path,
-        f"""\
-runtime={runtime}
-case " $* " in *" -lc++ "* | *" @"*)
-    [ -d "$runtime" ] || {shlex.join(make_runtime)} || exit
-esac
-shared=${SHARE_CXX_RUNTIME}
-for word; do
-    case $word in
-    -soname | -soname=* | --soname*) shared=1 ;;
-    *.so | *.so.[0-9]*) [ "$last" = -o ] || [ "$last" = -dynamic-linker ] || shared=1 ;;
-    esac
-    last=$word
-done
-exec {shlex.quote(str(packaged.zig()))} ld.lld --gc-sections -z now --undefined-version "$@" \\
-    ${{shared:+"-L$runtime/shared"}} "-L$runtime\"""",
-    )
-
-
-def write_binutils(folder: Path) -> tuple[Path, ...]:
-    strip = f"""\
-# Release builds are stripped by the linker, which leaves nothing to do here.
-[ $# = 1 ] && [ -f "$1" ] && ! grep -qF .symtab -- "$1" && exit
-exec {shlex.join(module_command(_BINUTILS, "strip"))} "$@\""""
-    objcopy = files.write_launcher(folder / "objcopy", *module_command(_BINUTILS, "objcopy"))
-    return files.write_script(folder / "strip", strip), objcopy

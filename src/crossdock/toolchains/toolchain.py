@@ -18,5 +18,6 @@ class Toolchain:
     pkg_config: tuple[Path, ...] = ()
     # Where to find libraries that users lack. Those that an artifact needs are put into it.
     library_folders: tuple[Path, ...] = ()
+    ships_cxx_runtime: bool = False  # it is one of those libraries, unless it is linked statically
     notices: Notices = field(default_factory=Notices)  # of those libraries
     programs: tuple[Path, ...] = ()  # for PATH, in place of the machine's own

@@ -75,7 +75,7 @@ def test_a_windows_project_with_cxx_resources_guids_and_system_libraries(tmp_pat
 @pytest.mark.parametrize(
     ("platform", "flag", "message"),
     [
-        ("windows-x64", "-Wl,--no-such", "has no option --no-such"),
+        ("windows-x64", "-Wl,--no-such", "unknown argument: --no-such"),
         ("windows-x64", "-lno_such", "unable to find library -lno_such"),
         ("macos-x64", "-Wl,-no_such", "-no_such"),
     ],
@@ -86,11 +86,33 @@ def test_a_link_that_cannot_be_done_says_why(tmp_path, platform, flag, message):
     assert "Traceback" not in output
 
 
-def test_cxx_for_macos_needs_only_the_system(tmp_path):
+@pytest.mark.parametrize("platform", ["windows-x64", "windows-arm64"])
+def test_windows_own_libraries_and_intrinsics(tmp_path, platform):
+    source = """
+        #include <winsock2.h>
+        #include <intrin.h>
+        #include <math.h>
+        int main(int count, char **words) { return htons(count) + sinl(count) + !words; }
+    """
+    compiled(planned(platform), tmp_path, source, "-lWs2_32")
+    assert "ws2_32.dll" in [name.lower() for name in read(tmp_path / "out.exe").needed]
+
+
+def test_cxx_that_the_oldest_macos_lacks_does_not_compile(tmp_path):
+    source = "#include <charconv>\nint main() { char text[9]; std::to_chars(text, text + 9, 0.5); }"
+    output = compiled(planned("macos-arm64"), tmp_path, source, name="main.cpp", expect=1)
+    assert "introduced in macOS 13.3" in output
+    compiled(planned("macos-arm64", **{"min-os": "13.3"}), tmp_path, source, name="main.cpp")
+
+
+def test_apple_s_tools_leave_a_binary_signed(tmp_path):
     row = planned("macos-arm64")
-    compiled(row, tmp_path, "#include <iostream>\nint main() { std::cout << 1; }", name="main.cpp")
-    assert read(tmp_path / "out.exe").needed == ("/usr/lib/libSystem.B.dylib",)
-    assert list(macho.findings(read(tmp_path / "out.exe"), tmp_path, row)) == []
+    compiled(row, tmp_path, MAIN, "-Wl,-headerpad_max_install_names")
+    tools, program = cmake_environment(row, tmp_path), tmp_path / "out.exe"
+    shell(tools["INSTALL_NAME_TOOL"], "-add_rpath", "@loader_path", program)
+    shell(tools["STRIP"], program)
+    assert read(program).rpaths == ("@loader_path",)
+    assert list(macho.findings(read(program), tmp_path, row)) == []
 
 
 def test_a_call_that_the_oldest_macos_lacks_does_not_compile(tmp_path):

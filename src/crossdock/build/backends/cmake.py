@@ -1,7 +1,6 @@
 """An archive's contents from a plain CMake build."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from crossdock.build.backends import cmake_folder
@@ -9,7 +8,6 @@ from crossdock.build.job import Built, Job
 from crossdock.build.rows import RowPlan
 from crossdock.fetch import packaged
 from crossdock.support import activity
-lazy from crossdock.toolchains.scripts import SHARE_CXX_RUNTIME
 
 
 def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
@@ -26,8 +24,6 @@ def build(job: Job) -> Built:
         "BUILD_TESTING": "ON" if job.row.ctest else "OFF",
     }
     options = [f"-D{name}={value}" for name, value in (defaults | job.defines).items()]
-    # Its plugins and programs are one product, whose binaries may all share C++ objects.
-    job = replace(job, env={SHARE_CXX_RUNTIME: "1", **job.env})
     cmake, folder = packaged.cmake(), job.tree / "build"
     activity.step("configuring")
     output = job.run([cmake, "-S", job.source, "-B", folder, *options], "cmake")

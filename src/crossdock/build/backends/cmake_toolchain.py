@@ -27,6 +27,8 @@ def environment(toolchain: Toolchain, system: System, tree: Path) -> dict[str, s
 
 def _text(toolchain: Toolchain, system: System, tree: Path) -> str:
     values = {"CROSSDOCK_FLOOR": system.floor, "CROSSDOCK_TRIPLET": system.arch.triplet}
+    values["CROSSDOCK_TREE"] = str(tree)
+    values["CROSSDOCK_SHIPS_CXX_RUNTIME"] = str(toolchain.ships_cxx_runtime)
     roots, commands = list(toolchain.roots), toolchain.env
     if is_ours := toolchain.kind == "zig":
         roots += [tree, store.tools()]

@@ -18,9 +18,13 @@ class Android(System):
     floor_variable = "ANDROID_API_LEVEL"
     sdk = "ANDROID_HOME"
     rpaths = ("$ORIGIN", "$ORIGIN/../lib")
-    runtimes = ("compiler-rt",)
     runners = ("phone",)
     uses_debian = True
+
+    @property
+    @override
+    def runtimes(self) -> tuple[str, ...]:
+        return ("compiler-rt", "libgcc")
 
     @property
     @override

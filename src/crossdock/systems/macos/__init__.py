@@ -16,9 +16,13 @@ class MacOS(System):
     os_name = "Darwin"
     is_portable = False
     rpaths = ("@loader_path", "@loader_path/../lib")
-    runtimes = ("compiler-rt",)
     is_always_run_natively = True
     markers = frozendict(sys_platform="darwin", platform_system="Darwin")
+
+    @property
+    @override
+    def runtimes(self) -> tuple[str, ...]:
+        return ("compiler-rt",)
 
     @property
     @override

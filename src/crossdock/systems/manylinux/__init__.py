@@ -12,8 +12,8 @@ lazy import crossdock.systems.manylinux.audit as audit
 lazy import crossdock.systems.manylinux.repair as repair
 lazy from crossdock.fetch import debian
 lazy from crossdock.formats.binary import Binary
-lazy from crossdock.toolchains import zig
-lazy from crossdock.toolchains.system_libraries import system_libraries
+lazy from crossdock.toolchains import linux
+lazy from crossdock.toolchains.linux.system_libraries import system_libraries
 lazy from crossdock.toolchains.toolchain import Toolchain
 
 _NEWEST = "2.43"
@@ -24,9 +24,13 @@ class Manylinux(System):
     is_portable = False
     floor_setting = "glibc"
     rpaths = ("$ORIGIN", "$ORIGIN/../lib")
-    runtimes = ("compiler-rt", "glibc")
     runners = ("qemu", "ime", "spacemit-qemu")
     can_build = uses_debian = builds_modules = True
+
+    @property
+    @override
+    def runtimes(self) -> tuple[str, ...]:
+        return ("glibc", "libgcc", *["compiler-rt"] * bool(self.arch.cpu_model))
 
     @property
     @override
@@ -65,7 +69,7 @@ class Manylinux(System):
     def toolchain(self, folder: Path, tree: Path) -> Toolchain:
         libraries = system_libraries(self.arch, self.floor, self.packages)
         flags = [f"-march={self.baseline.march}"] if self.baseline else []
-        return zig.write_toolchain(self.arch, self.floor, folder, tree, libraries, flags)
+        return linux.write_toolchain(self.arch, self.floor, folder, tree, libraries, flags)
 
     @override
     def repair_archive(self, tree: Path, toolchain: Toolchain) -> None:

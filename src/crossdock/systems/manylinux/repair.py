@@ -14,6 +14,7 @@ from crossdock.formats.binary import Binary, binaries_in, read
 from crossdock.support import files, process
 from crossdock.systems.base import System
 from crossdock.systems.manylinux.audit import unmet_needs
+from crossdock.toolchains.linux.glibc import STATIC_LIBRARY
 from crossdock.toolchains.toolchain import Toolchain
 
 _GRAFT_MARK = re.compile(r"-[0-9a-f]{8}(?=\.)")
@@ -38,14 +39,15 @@ def archive(tree: Path, system: System, toolchain: Toolchain) -> None:
         if rpath != ":".join(binary.rpaths):
             binary.path.chmod(binary.path.stat().st_mode | 0o200)
             process.run([packaged.patchelf(), "--set-rpath", rpath, binary.path])
-    toolchain.notices.copy(bundled, tree / "licenses")
+    toolchain.notices.copy([*bundled, *_static_libraries(tree)], tree / "licenses")
 
 
 def unpacked_wheel(path: Path, scratch: Path, system: System, toolchain: Toolchain) -> Path:
     """Unpack a wheel, such that each of its binaries finds the libraries that it needs."""
     tree = wheel.unpack(path, scratch / "built")
     tree = _grafted(path, tree, scratch, system, toolchain)
-    bundled = (_GRAFT_MARK.sub("", library.name) for library in tree.glob("*.libs/*"))
+    bundled = [_GRAFT_MARK.sub("", library.name) for library in tree.glob("*.libs/*")]
+    bundled += _static_libraries(tree)
     toolchain.notices.copy(bundled, wheel.dist_info(tree) / "licenses/bundled")
     for binary in binaries_in(tree):
         # A vendored project's install rules often give its libraries no rpath to each other.
@@ -72,6 +74,12 @@ def _grafted(path: Path, tree: Path, scratch: Path, system: System, toolchain: T
     repair = [sys.executable, "-m", "auditwheel", "repair", *options]
     process.run([*repair, "--wheel-dir", repaired, named], env=env, what="auditwheel")
     return wheel.unpack(next(repaired.iterdir()), scratch / "bundled")
+
+
+def _static_libraries(tree: Path) -> list[str]:
+    """A static program has glibc inside it."""
+    is_static = any(binary.is_program and not binary.interpreter for binary in binaries_in(tree))
+    return [STATIC_LIBRARY] if is_static else []
 
 
 def _findable(binary: Binary, tree: Path, system: System, toolchain: Toolchain) -> Iterator[Path]:

@@ -8,6 +8,8 @@ from typing import override
 from crossdock.hardware.architectures import ARCHES
 from crossdock.systems.base import System
 lazy import crossdock.systems.windows.audit as audit
+lazy import crossdock.systems.windows.repair as repair
+lazy from crossdock.formats import wheel
 lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains import mingw
 lazy from crossdock.toolchains.toolchain import Toolchain
@@ -17,10 +19,14 @@ class Windows(System):
     os_name = "Windows"
     is_portable = False
     archive_name = "{name}-{tag}-bin-{id}.zip"
-    runtimes = ("compiler-rt", "mingw-w64")
     runners = ("wine",)
     is_always_run_natively = True
     markers = frozendict(sys_platform="win32", platform_system="Windows", os_name="nt")
+
+    @property
+    @override
+    def runtimes(self) -> tuple[str, ...]:
+        return ("compiler-rt", "mingw-w64")
 
     @property
     @override
@@ -30,6 +36,16 @@ class Windows(System):
     @override
     def toolchain(self, folder: Path, tree: Path) -> Toolchain:
         return mingw.write_toolchain(self.arch, folder, tree)
+
+    @override
+    def repair_archive(self, tree: Path, toolchain: Toolchain) -> None:
+        repair.add_libraries(tree, tree / "licenses", self, toolchain)
+
+    @override
+    def repair_wheel(self, path: Path, scratch: Path, toolchain: Toolchain) -> Path:
+        tree = wheel.unpack(path, scratch)
+        repair.add_libraries(tree, wheel.dist_info(tree) / "licenses/bundled", self, toolchain)
+        return tree
 
     @override
     def findings(self, binary: Binary, tree: Path) -> Iterator[str]:

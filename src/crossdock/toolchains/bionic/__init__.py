@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from crossdock.fetch import packaged
+from crossdock.hardware.architectures import ARCHES
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
-from crossdock.toolchains import sysroot
+from crossdock.toolchains import libgcc, stubs, sysroot
 
 FOLDER = Path(__file__).parent
 # Bionic's own symbol version. It also keeps the stand-in's symbols apart from glibc's.
@@ -32,7 +33,7 @@ def functions(root: Path) -> dict[str, list[str]]:
 
 
 def _clang(api: str, *arguments: str | Path) -> str:
-    library = packaged.zig().parent / "lib"
+    library = sysroot.library()
     headers = (FOLDER / "include", *(library / folder for folder in _KERNEL_HEADERS))
     return process.query(
         [
@@ -53,7 +54,7 @@ def _declared(api: str, headers: Iterable[Path]) -> list[str]:
 
 def _fill(api: str, root: Path) -> None:
     shutil.copytree(FOLDER / "include", root / "usr/include")
-    (root / "headers.json").write_text(json.dumps({"folders": _KERNEL_HEADERS, "defines": []}))
+    sysroot.record_headers(root, _KERNEL_HEADERS, {})
     lib = files.fresh_folder(root / "usr/lib")
     headers: dict[str, list[Path]] = {}
     for header in sorted(FOLDER.rglob("*.h")):
@@ -61,27 +62,20 @@ def _fill(api: str, root: Path) -> None:
     exported = {library: _declared(api, own) for library, own in headers.items()}
     (root / "functions.json").write_text(json.dumps(exported))
     for library, names in exported.items():
-        _link_stub(api, names, lib / library)
+        symbols = [stubs.Symbol(name, VERSION) for name in names]
+        symbols += [stubs.Symbol(name, VERSION, 8) for name in STREAMS if library == "libc.so"]
+        stubs.link(lib / library, symbols, [f"--target=aarch64-linux-android{api}"])
     begin = FOLDER / "runtime/begin.c"
     _clang(api, "-c", begin, "-o", lib / "crtbegin_so.o")
     _clang(api, "-c", begin, "-DPROGRAM", "-o", lib / "crtbegin_dynamic.o")
-    with files.scratch_folder() as scratch:
-        _clang(api, "-c", FOLDER / "runtime/emulated_tls.c", "-o", scratch / "tls.o")
-        process.run([packaged.zig(), "ar", "rcsD", lib / "libtls.a", scratch / "tls.o"])
     # The compiler's helper routines depend on no C library, so Linux's serve.
-    shutil.copy(sysroot.c_runtime("aarch64-linux-gnu.2.17") / "usr/lib/libcompiler_rt.a", lib)
-    (lib / "libgcc.a").write_text("INPUT(libtls.a libcompiler_rt.a AS_NEEDED(libm.so))\n")
-    for unneeded in ("crtend_so.o", "crtend_android.o"):
-        (lib / unneeded).write_text("/* nothing to add */\n")
-
-
-def _link_stub(api: str, names: Iterable[str], path: Path) -> None:
-    definitions = [f"void {name}(void) {{}}\n" for name in names]
-    if path.name == "libc.so":
-        definitions += [f"void *{name};\n" for name in STREAMS]
+    helpers = libgcc.runtime(ARCHES["arm64"])
+    sysroot.record_versions(root, sysroot.versions(helpers))
     with files.scratch_folder() as scratch:
-        (scratch / "stub.c").write_text("".join(definitions))
-        (scratch / "versions").write_text(f"{VERSION} {{ global: *; }};\n")
-        _clang(api, "-w", "-c", scratch / "stub.c", "-o", scratch / "stub.o")
-        link = ("ld.lld", "-shared", "-soname", path.name, "--version-script=versions", "stub.o")
-        process.run([packaged.zig(), *link, "-o", path], cwd=scratch)
+        for name in ("emulated_tls", "cpu_features"):
+            _clang(api, "-c", FOLDER / f"runtime/{name}.c", "-o", scratch / f"{name}.o")
+        sysroot.add_to_archive(lib / "libhelpers.a", *sorted(scratch.iterdir()))
+    sysroot.add_to_archive(lib / "libhelpers.a", helpers / "libgcc.a")
+    builtins = sysroot.builtins(root, [f"--target=aarch64-linux-android{api}"])
+    builtins.write_text("INPUT(-lhelpers AS_NEEDED(-lm))\n")
+    sysroot.write_empty(lib, "crtend_so.o", "crtend_android.o")

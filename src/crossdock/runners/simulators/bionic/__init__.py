@@ -8,7 +8,7 @@ from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
 from crossdock.systems import PLATFORMS
-from crossdock.toolchains import bionic, zig
+from crossdock.toolchains import bionic, linux
 
 _SOURCE = Path(__file__).with_name("libc.c")
 _LIBRARIES = "lib/aarch64-linux-gnu"
@@ -27,7 +27,7 @@ def compile_library(path: Path, *inputs: str | Path) -> None:
     """Build a library of the phone's, which itself runs on glibc."""
     platform = PLATFORMS["linux-arm64"]
     with files.scratch_folder() as scratch:
-        compiler = zig.write_toolchain(platform.arch, platform.oldest, scratch, scratch).env["CC"]
+        compiler = linux.write_toolchain(platform.arch, platform.oldest, scratch, scratch).env["CC"]
         options = ("-O2", "-Wall", "-Wextra", "-Werror", "-fPIC", "-shared")
         command: process.Command = [compiler, *options, f"-Wl,-soname,{path.name}", *inputs]
         process.run([*command, "-o", path], what=f"compiling the stand-in {path.name}")

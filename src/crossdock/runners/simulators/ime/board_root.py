@@ -8,7 +8,7 @@ from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
 from crossdock.systems import PLATFORMS
-from crossdock.toolchains import zig
+from crossdock.toolchains import linux
 
 # The simulator's own address range, which instruction counts leave out.
 ADDRESSES = range(0x2A_0000_0000, 0x2A_0100_0000)
@@ -29,7 +29,7 @@ def board_root(model: str, target_root: Path) -> Path:
 def _compile(board: Board, folder: Path) -> None:
     platform = PLATFORMS["linux-riscv64"]
     with files.scratch_folder() as scratch:
-        compiler = zig.write_toolchain(platform.arch, platform.oldest, scratch, scratch).env["CC"]
+        compiler = linux.write_toolchain(platform.arch, platform.oldest, scratch, scratch).env["CC"]
         command: process.Command = [
             *(compiler, "-O2", "-Wall", "-Wextra", "-Werror", "-fPIC", "-fvisibility=hidden"),
             "-fno-delete-null-pointer-checks",

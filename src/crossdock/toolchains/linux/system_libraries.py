@@ -25,6 +25,7 @@ class SystemLibraries:
     triplet: str = ""
     versions: Mapping[str, str] = frozendict()
     notices: Notices = field(default_factory=Notices)
+    flags: tuple[str, ...] = ()
 
     @property
     def library_folders(self) -> tuple[Path, ...]:
@@ -55,7 +56,8 @@ def system_libraries(arch: Arch, glibc: str, named: Sequence[str]) -> SystemLibr
         what, arch.debian, packages, suite, _for_linking, "with notices", notices.gather
     )
     versions = {name: debian.version(root, name) for name in named}
-    return SystemLibraries((root,), arch.triplet, versions, Notices.in_root(root, named))
+    flags = arch.debian_13_flags if suite == debian.STABLE else ()
+    return SystemLibraries((root,), arch.triplet, versions, Notices.in_root(root, named), flags)
 
 
 def _keep_zlib(root: Path) -> None:

@@ -1,0 +1,69 @@
+"""LLVM's C++ library: its headers, and its runtime compiled from zig's sources."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from crossdock.fetch.notices import Notices
+from crossdock.support import files, process
+from crossdock.support.cache.keys import short_digest
+from crossdock.toolchains import sysroot
+
+_OWN_HEADERS = Path(__file__).with_name("include")
+_NOTICE = "notices/libc++"
+_SOURCES = ("libcxx/src", "libcxx/src/filesystem", "libcxx/src/ryu", "libcxxabi/src")
+_UNUSED = ("new.cpp", "cxa_noexception.cpp")  # libc++abi has the one; the other is an alternative
+_FLAGS = (
+    *("-std=c++23", "-O2", "-w", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"),
+    *("-D_LIBCPP_BUILDING_LIBRARY", "-D_LIBCXXABI_BUILDING_LIBRARY", "-DLIBCXX_BUILDING_LIBCXXABI"),
+    "-DLIBC_NAMESPACE=__llvm_libc_common_utils",
+)
+
+
+def header_flags(root: Path, **settings: int) -> list[str]:
+    """`settings` are macros of libc++'s configuration, less their prefix."""
+    defines = sysroot.defines(root, of_cxx=True)
+    defines |= {f"_LIBCPP_{name}": str(value) for name, value in settings.items()}
+    folders = (_OWN_HEADERS, *(sysroot.library() / n / "include" for n in ("libcxx", "libcxxabi")))
+    return [
+        "-stdlib=libc++",
+        *(f"-D{name}={value}" for name, value in defines.items()),
+        *(word for folder in folders for word in ("-stdlib++-isystem", str(folder))),
+    ]
+
+
+def entry_name(target: str) -> str:
+    return sysroot.entry_name(f"libc++-{short_digest(files.source_hashes(_OWN_HEADERS))}", target)
+
+
+def notices(entry: Path, shared_name: str) -> Notices:
+    return Notices(of_library={shared_name: entry / _NOTICE})
+
+
+def compile_runtime(
+    compiler: str, entry: Path, flags: Sequence[str], more: str = "", without: str = ""
+) -> Path:
+    """Make libc++.a in `entry`. `more` is a folder of sources, and `without` a file's name."""
+    library = sysroot.library()
+    shutil.copyfile(
+        library / "libcxx/LICENSE.TXT", files.fresh_folder(entry / _NOTICE) / "copyright"
+    )
+    found = (path for name in (*_SOURCES, more) if name for path in (library / name).glob("*.cpp"))
+    sources = [path for path in found if path.name not in (*_UNUSED, without)]
+    folders = (f"-I{library}/libcxx/{name}" for name in ("src", "libc"))
+    compile_archive(entry / "libc++.a", [compiler, *_FLAGS, *folders, *flags], sources)
+    return entry / "libc++.a"
+
+
+def compile_archive(archive: Path, compiler: process.Command, sources: Iterable[Path]) -> None:
+    """Add the objects of `sources` to `archive`, which may be new."""
+    with files.scratch_folder() as scratch, ThreadPoolExecutor(process.cores()) as pool:
+
+        def compile_one(number: int, source: Path) -> Path:
+            output = scratch / f"{number}-{source.stem}.o"
+            process.run([*compiler, "-c", source, "-o", output], what=f"compiling {source.name}")
+            return output
+
+        ordered = sorted(sources)
+        sysroot.add_to_archive(archive, *pool.map(compile_one, range(len(ordered)), ordered))

@@ -1,0 +1,113 @@
+"""The toolchain for Windows: zig's clang and upstream lld, with MinGW-w64 and libc++."""
+
+import shlex
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from crossdock.fetch import llvm
+from crossdock.hardware.architectures import ARCHES, Arch
+from crossdock.support import files, process
+from crossdock.support.cache import store
+from crossdock.toolchains import clang, libcxx, scripts, sysroot
+from crossdock.toolchains.mingw import from_source, runtime
+from crossdock.toolchains.toolchain import Toolchain
+
+# Windows loads one DLL of each name into a process, so another release must have another name.
+SHARED_LIBCXX = f"libc++-{llvm.RELEASE}.dll"
+# A DLL cannot export weak symbols, so each binary gets these from the import library.
+_REPLACEABLE = ("stdlib_new_delete", "verbose_abort")
+_CXX_NAMES = ("c++", "stdc++", "c++abi", "supc++", "c++fs", "stdc++fs")
+
+
+def write_toolchain(arch: Arch, folder: Path, build_tree: Path) -> Toolchain:
+    root, cxx = runtime.c_runtime(arch), _libcxx_entry(arch)
+    flags = [*runtime.target_flags(arch, root), "--unwindlib=none"]
+    # The same objects then serve the DLL and the static library. lld imports what they need.
+    flags += libcxx.header_flags(root, DISABLE_VISIBILITY_ANNOTATIONS=1)
+    flags += ["-D_LIBCXXABI_DISABLE_VISIBILITY_ANNOTATIONS"]
+    windres = [f"--target={arch.zig}-w64-mingw32", f"--preprocessor={folder / 'cc'}"]
+    windres += [f"--preprocessor-arg={flag}" for flag in ("-E", "-xc", "-DRC_INVOKED")]
+    tools = {
+        "RC": files.write_launcher(folder / "windres", *llvm.command("llvm-windres"), *windres),
+        "STRIP": files.write_launcher(folder / "strip", *llvm.command("llvm-strip")),
+    }
+    linker = _linker(arch, root, files.fresh_folder(folder / "lib"))
+    toolchain = clang.write_commands(root, flags, folder, build_tree, linker=linker, tools=tools)
+    return replace(
+        toolchain,
+        env={**toolchain.env, "WINEPATH": f"Z:{cxx}"},  # for what a build runs
+        versions={**toolchain.versions, "lld": llvm.lld_version()},
+        library_folders=(cxx,),
+        ships_cxx_runtime=True,
+        notices=libcxx.notices(cxx, SHARED_LIBCXX),
+    )
+
+
+def supply(arch_name: str, folder: str, *libraries: str) -> None:
+    """Put into `folder` those of a link's libraries that are ours, but not in the sysroot."""
+    arch = ARCHES[arch_name]
+    for name in libraries:
+        path = Path(folder, f"lib{name}.a")
+        usual = runtime.c_runtime(arch) / "lib" / path.name.lower()
+        with store.locked(path, path.name):
+            if path.exists():
+                continue
+            if name in _CXX_NAMES:
+                path.with_suffix(".dll.a").symlink_to(_libcxx(arch) / "libc++.dll.a")
+                path.symlink_to(_libcxx(arch) / "libc++.a")
+            elif usual.exists():  # Windows takes a name in any case
+                path.symlink_to(usual)
+            elif not runtime.is_packaged(arch):
+                from_source.write_import_library(arch, name.lower(), path)
+
+
+def _linker(arch: Arch, root: Path, own: Path) -> str:
+    lld = shlex.join(map(str, [*llvm.command("ld.lld"), "--no-insert-timestamp"]))
+    script = f"""\
+lib={shlex.quote(str(root / "lib"))} own={shlex.quote(str(own))} missing=
+{scripts.LIST_LIBRARIES}
+for name in $libraries; do
+    [ -e "$lib/lib$name.a" ] || [ -s "$own/lib$name.a" ] || missing="$missing $name"
+done
+[ -z "$missing" ] || {shlex.join(scripts.call(supply, arch.name, str(own)))} $missing || exit
+set -- "$@" "-L$own"
+"""
+    if runtime.is_packaged(arch):
+        return f'{script}exec {lld} "$@"'
+    extras = from_source.extras_entry(arch)
+    return f"""\
+{script}said=$({lld} "$@" 2>&1)
+status=$?
+case $status:$said in [!0]*"undefined symbol"*)
+    {scripts.provide(extras, from_source.extras, arch.name, str(root))}
+    exec {lld} "$@" {shlex.quote(str(extras / "libmingwex.a"))}
+esac
+[ -z "$said" ] || printf '%s\\n' "$said" >&2
+exit $status"""
+
+
+def _libcxx_entry(arch: Arch) -> Path:
+    return store.tools() / libcxx.entry_name(f"windows-{arch.name}")
+
+
+def _libcxx(arch: Arch) -> Path:
+    name = _libcxx_entry(arch).name
+    return store.provide(name, f"libc++ for windows-{arch.name}", partial(_fill_libcxx, arch))
+
+
+def _fill_libcxx(arch: Arch, entry: Path) -> None:
+    with files.scratch_folder() as scratch:
+        commands = write_toolchain(arch, scratch, scratch).env
+        # MinGW has its own __cxa_thread_atexit.
+        archive = libcxx.compile_runtime(
+            commands["CXX"], entry, (), "libcxx/src/support/win32", "cxa_thread_atexit.cpp"
+        )
+        # lld exports nothing of an archive that has a runtime's name.
+        (scratch / "whole.a").symlink_to(archive)
+        whole = "-Wl,--export-all-symbols,--whole-archive,whole.a,--no-whole-archive"
+        link = [commands["CC"], "-shared", "-s", whole, "-Wl,--out-implib,libc++.dll.a"]
+        process.run([*link, "-o", entry / SHARED_LIBCXX], cwd=scratch)
+        process.run([commands["AR"], "x", archive], cwd=scratch)
+        weak = (path for name in _REPLACEABLE for path in scratch.glob(f"*-{name}.o"))
+        sysroot.add_to_archive((scratch / "libc++.dll.a").move_into(entry), *weak)

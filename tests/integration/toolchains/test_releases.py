@@ -1,0 +1,58 @@
+"""What the toolchain owes to a whole project, from its build to its shipped files."""
+
+import zipfile
+
+from tests.support.conformance import SOURCES, Bench, gcc_answers, parsed
+from tests.support.projects import Project
+
+PROGRAM = '#include <iostream>\nint main() { std::cout << "alone"; }\n'
+PLUGIN = "#include <string>\nstd::string word() { return std::to_string(1); }\n"
+MATRIX = "name: demo\ngroups:\n  - name: All\n    targets:\n"
+
+
+def names_in(project, pattern):
+    with zipfile.ZipFile(next((project.root / "dist").glob(pattern))) as archive:
+        return [name for name in archive.namelist() if not name.endswith("/")]
+
+
+def test_two_modules_and_a_program_share_the_wheel_s_library(tmp_path):
+    project = Project.create(tmp_path / "p", "conformance", history=False)
+    answers = gcc_answers(Bench.cxx_probes)
+    crossings = {name: answer for name, answer in answers.items() if "." in name}
+    lines = [f"{name}={answer}" for name, answer in answers.items()]
+    smoke = f"{{wheel: python -m crossing, cpus: x86-64, expect: {lines}}}"
+    row = f"{{id: x64, platform: linux-x64, source: wheel, artifacts: wheel, smoke: {smoke}}}"
+    project.write("matrix.yaml", f"{MATRIX}      - {row}\n")
+    project.git("init", "--initial-branch=main")
+    project.commit()
+    project.crossdock("release")
+    with zipfile.ZipFile(next((project.root / "dist").glob("b1/*.whl"))) as wheel:
+        assert parsed(wheel.read("crossing/at-build.txt").decode()) == crossings
+    assert len([name for name in names_in(project, "b1/*.whl") if "libc++_shared" in name]) == 1
+
+
+def test_the_runtime_is_a_dll_only_once_binaries_can_meet(tmp_path):
+    project = Project.create(tmp_path / "p", SOURCES / "sub_builds")
+    smoke = "{archive: bin/alone, cpus: wine}"
+    row = f"{{id: win, platform: windows-x64, artifacts: archive, smoke: {smoke}}}"
+    project.write("matrix.yaml", f"{MATRIX}      - {row}\n")
+    project.write("main.cpp", PROGRAM)
+    project.write("plugin.cpp", PLUGIN)
+    lone = "project(demo CXX)\nadd_executable(alone main.cpp)\ninstall(TARGETS alone)\n"
+    project.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.5)\n{lone}")
+    project.commit()
+    project.crossdock("release")
+    assert names_in(project, "b2/*.zip") == ["LICENSE", "bin/alone.exe"]
+
+    plugin = "add_library(plugin MODULE plugin.cpp)\ninstall(TARGETS plugin DESTINATION bin)\n"
+    project.replace("CMakeLists.txt", lone, lone + plugin)
+    project.commit()
+    project.crossdock("release")
+    assert {"bin/libc++-22.dll", "licenses/libc++/copyright"} < {*names_in(project, "b3/*.zip")}
+
+
+def test_a_sub_build_for_the_build_machine_gets_no_cross_settings(tmp_path):
+    project = Project.create(tmp_path / "p", SOURCES / "sub_builds")
+    project.crossdock("release")
+    [check] = project.manifest()["targets"]["arm"]["checks"]
+    assert (check["cpu"], check["how"]) == ("cortex-a53", "emulated")
