@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from pathlib import Path
 
 lazy import lief
@@ -36,14 +37,14 @@ def link(path: Path, symbols: Iterable[Symbol], target: Sequence[str], soname: s
     listed = list(symbols)
     versions = sorted({f"{symbol.version} {{}};\n" for symbol in listed})
     with files.scratch_folder() as scratch:
-        (scratch / "stub.s").write_text("".join(map(_definition, listed, range(len(listed)))))
+        (scratch / "stub.s").write_text("".join(starmap(_definition, enumerate(listed))))
         (scratch / "versions").write_text("".join(versions))
         process.run([packaged.zig(), "clang", *target, "-c", "stub.s"], cwd=scratch)
         options = ("-shared", "-soname", soname or path.name, "--version-script=versions")
         process.run([packaged.zig(), "ld.lld", *options, "stub.o", "-o", path], cwd=scratch)
 
 
-def _definition(symbol: Symbol, number: int) -> str:
+def _definition(number: int, symbol: Symbol) -> str:
     section, kind = (".data", "object") if symbol.size else (".text", "function")
     label, versioned = f"s{number}", f"{symbol.name}{'@' * symbol.is_default}@{symbol.version}"
     return (
