@@ -15,7 +15,7 @@ from crossdock.python.spec import PythonSpec
 from crossdock.support import files, process
 from crossdock.systems.base import System
 from crossdock.toolchains.toolchain import Toolchain
-lazy from crossdock.build import emulator, launcher
+lazy from crossdock.build import emulator, launcher, sub_builds
 lazy from crossdock.python.posing import pose
 lazy from crossdock.runners.selection import can_run
 lazy from crossdock.toolchains.precompiled_headers.choosing import write_shared_headers
@@ -55,6 +55,12 @@ def prepare_job(
         # By this, many packages know not to fall back to pure Python.
         env["CIBUILDWHEEL"] = "1"
     env |= _environment(row, tree, toolchain)
+    if toolchain.kind in ("zig", "ndk"):
+        for_sub_builds = sub_builds.write_cmake(tree, toolchain, env)
+        # A row's own commands start the main build through PATH.
+        if row.is_cross_built:
+            (tree / "bin/cmake").unlink()
+            (tree / "bin/cmake").symlink_to(for_sub_builds)
     return Job(build, row, system, tree, root, env, toolchain, python, emulate)
 
 
