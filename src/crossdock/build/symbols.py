@@ -9,13 +9,13 @@ from pathlib import Path
 
 from crossdock.build.rows import Build
 from crossdock.build.workspace import Workspace
-from crossdock.fetch import build_tools
-from crossdock.formats import archive
-from crossdock.formats.binary import Binary, binaries_in
 from crossdock.manifest import TargetResult
-from crossdock.runners.gdb import BY_ID, GENERATED
 from crossdock.support import files, process
-from crossdock.toolchains import scripts, split_link
+lazy from crossdock.fetch import build_tools
+lazy from crossdock.formats import archive
+lazy from crossdock.formats.binary import Binary, binaries_in
+lazy from crossdock.runners.gdb import BY_ID, GENERATED
+lazy from crossdock.toolchains import scripts, split_link
 
 _UNSTRIPPED = "unstripped"
 # No columns or checksums, so that ccache's view of a file shows all that shapes its object.

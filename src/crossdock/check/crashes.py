@@ -76,10 +76,10 @@ def examine(
 
 def _lines(frames: list[dict[str, Any]], symbols: gdb.Symbols) -> Iterator[str]:
     # Below the project's last frame are only the interpreter's and the C library's.
-    last = max((n for n, frame in enumerate(frames) if frame["file"]), default=len(frames))
-    texts = [_describe(frame, symbols) for frame in frames[: last + 1]]
-    number = 0
-    for shown, (text, run) in enumerate(groupby(texts)):
+    texts = [_describe(frame, symbols) for frame in frames]
+    own = (n for n, text in enumerate(texts) if frames[n]["file"] and " at /" not in text)
+    number, last = 0, max(own, default=len(texts))
+    for shown, (text, run) in enumerate(groupby(texts[: last + 1])):
         if shown == _MOST_FRAMES:
             yield "..."
             break

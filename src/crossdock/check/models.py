@@ -25,7 +25,7 @@ class Models:
     project: Path  # the row's source
     symbols: Symbols
     tools: dict[str, str] = field(default_factory=dict)
-    _has_crash: bool = False
+    _has_examined: bool = False
 
     def check(self, file: str, place: Place, attempt: Callable[[Trial], object]) -> list[Check]:
         """A CPU on which there was nothing to try gets no check."""
@@ -80,9 +80,9 @@ class Models:
             command=trial.repeat if error else None,
         )
         # One backtrace is shown for a build, and each takes another run.
-        if isinstance(error, CommandError) and not self._has_crash:
+        if isinstance(error, CommandError) and not self._has_examined and crashes.signal_in(error):
+            self._has_examined = True
             crash = crashes.examine(error, trial, attempt, self.symbols)
-            self._has_crash = bool(crash)
             return check.model_copy(update={"crash": crash})
         return check
 

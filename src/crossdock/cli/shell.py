@@ -9,7 +9,7 @@ lazy from crossdock.release.reopening import Request, open_shell
 
 def command(
     row: Annotated[str, typer.Argument(metavar="ID", help="A row that has been built.")],
-    words: Annotated[list[str] | None, typer.Argument(metavar="[-- COMMAND]")] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="-- COMMAND")] = None,
     python: Annotated[
         str | None, typer.Option(metavar="V", help="The wheel's Python, such as 3.15 or 3.14t.")
     ] = None,

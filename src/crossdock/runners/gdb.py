@@ -47,7 +47,7 @@ attach() (
 _TRACE_QEMU = """\
 ({{
     listens $$ && attach --batch -x {script} \\
-        -ex "python trace('{signal}', '$folder', '$socket')" || kill $$
+        -ex "python trace('{signal}', '$folder', '$socket')" || kill -9 $$
 }} </dev/null >>"$folder/log" 2>&1 &)
 exec "$emulator" -g "$socket" "$@\""""
 _FOR_HOST = """\

@@ -8,6 +8,7 @@ import os
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 _STRIP_ALL = ("-s", "--strip-all", "-strip-all")
@@ -18,7 +19,7 @@ _PLACEHOLDER = hashlib.sha1(b"a build ID goes here", usedforsecurity=False).dige
 
 def link(kept: str, strip: str, linker: str, *arguments: str) -> int:
     words = list(_expanded(arguments))
-    names = [name for flag, name in zip(words, words[1:], strict=False) if flag == "-o"]  # noqa: RUF007
+    names = [name for flag, name in pairwise(words) if flag == "-o"]
     if not names or any(word in _PARTIAL for word in words):
         return _run(linker, *arguments)
     output, whole = Path(names[-1]), Path(kept, os.urandom(8).hex())
@@ -27,11 +28,8 @@ def link(kept: str, strip: str, linker: str, *arguments: str) -> int:
         whole.with_suffix(".rsp").write_bytes(os.fsencode(" ".join(map(_quoted, own))))
         own = [f"@{whole}.rsp"]
     status = _run(linker, *own, f"--build-id=0x{_PLACEHOLDER.hex()}")
-    if (
-        status
-        or not output.is_file()
-        or not (contents := output.read_bytes()).startswith(b"\x7fELF")
-    ):
+    contents = output.read_bytes() if not status and output.is_file() else b""
+    if not contents.startswith(b"\x7fELF"):
         return status
     depth = "--strip-all" if any(word in _STRIP_ALL for word in words) else "--strip-debug"
     if status := _run(strip, depth, str(output)):

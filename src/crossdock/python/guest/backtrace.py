@@ -62,7 +62,9 @@ def find_behind_loader(program: str) -> None:
 
 
 def _was_sent() -> bool:
-    """By the C library's `raise` or `kill`."""
+    """By `raise` or `kill`, and not by the CPU. QEMU does not say for every architecture."""
+    with suppress(gdb.error):
+        return int(gdb.parse_and_eval("$_siginfo.si_code")) <= 0
     return Path(gdb.solib_name(gdb.newest_frame().pc()) or "").name.startswith("libc.so")
 
 
