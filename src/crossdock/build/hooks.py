@@ -22,11 +22,11 @@ def run(job: Job, lines: Sequence[str], python: Path | None = None, **places: Pa
 
 
 def repaired(job: Job, wheel: Path, python: Path | None) -> Path:
-    """The wheel that `repair-wheel` wrote to `{output}`, or else the one that it was given."""
+    """The wheel that `repair-wheel` wrote to `{output}`, or else left in place, perhaps renamed."""
     for line in job.row.repair_wheel:
         output = files.fresh_folder(job.tree / "repaired" / os.urandom(4).hex())
         run(job, [line], python, wheel=wheel, output=output)
-        if len(made := list(output.glob("*.whl")) or [wheel] * wheel.exists()) != 1:
+        if len(made := list(output.glob("*.whl")) or list(wheel.parent.glob("*.whl"))) != 1:
             raise CrossdockError(f"`{line}` left {len(made)} wheels; it has to leave one")
         wheel = made[0]
     return wheel

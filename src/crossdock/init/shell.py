@@ -122,7 +122,9 @@ def commands(steps: Sequence[str], variables: Mapping[str, str] = {}) -> list[st
     lines = []
     for step in steps:
         if _needs_a_shell(step):
-            step = shlex.join(["bash" if _BASH.search(step) else "sh", "-c", step])
+            is_plainer = "'" in step and not re.search(r'["$`\\]', step)
+            quoted = f'"{step}"' if is_plainer else shlex.quote(step)
+            step = f"{'bash' if _BASH.search(step) else 'sh'} -c {quoted}"
         is_assigned = assignments or _ASSIGNS.match(step)
         lines.append(" ".join(["env", *assignments, step]) if is_assigned else step)
     return lines

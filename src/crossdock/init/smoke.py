@@ -36,6 +36,7 @@ def smoke(survey: Survey, options: Options, report: Report) -> dict[str, Any]:
         report.leave("test-command", "tox", "it would build the project again, so pytest is run")
         script.steps = []
     absent = _absent(script.steps, options, requires) if script.steps else []
+    absent = [name for name in absent if not _may_make(before, name)]
     for name in absent[:1]:
         report.leave("test-command", options["test-command"], shell.not_here(name))
     if script.steps and not absent:
@@ -88,11 +89,16 @@ def _carried(
 
     # An sdist often leaves some of the test folders out.
     def if_present(found: re.Match[str]) -> str:
-        return found[0] if tree.has(found[3]) or not _is_input(found) else found[1] or ""
+        is_there = tree.has(found[3]) or _may_make(before, found[3])
+        return found[0] if is_there or not _is_input(found) else found[1] or ""
 
     sources = [name for name in shlex.split(options["test-sources"]) if tree.has(name)]
     preparing = [f"(cd {{project}} && {' && '.join(before.steps)})"] * bool(before.steps)
     return suite.Suite([*preparing, *(_PROJECT_PATH.sub(if_present, s) for s in steps)], sources)
+
+
+def _may_make(before: shell.Script, name: str) -> bool:
+    return any(name in step for step in before.steps)
 
 
 def _is_input(found: re.Match[str]) -> bool:

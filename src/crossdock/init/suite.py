@@ -38,13 +38,18 @@ def found_in(requires: Requirements, report: Report) -> Suite | None:
         return None
     folders = _named_by_tox(tree, top) or [top]
     run = [path for path in tests if any(map(path.is_relative_to, folders))]
+    benchmarks = [path for path in run if "bench" in path.name]
+    run = [path for path in run if path not in benchmarks]
     code = [path for path in tree.paths if path.suffix == ".py" and path.is_relative_to(top)]
+    code = [path for path in code if path not in benchmarks]
     shared = [path for path in code if path.name in ("conftest.py", "__init__.py")]
     needs = SuiteNeeds(requires)
     unmet = {path: names for path in (*run, *shared) if (names := needs.unmet_by(path))}
+    if not run:
+        return None
     if len(unmet) > min(_MOST_IGNORED, len(run) // 2) or unmet.keys() & {*shared}:
         imports = ", ".join(sorted(set().union(*unmet.values()))[:5])
-        report.choose(f"{top} is not run, since it imports {imports}. {_ADVICE}")
+        report.choose(f"{top} is not run, since it needs {imports}. {_ADVICE}")
         return None
     text = tree.text(*(path for path in code if path not in unmet))
     needs.keep_those_of(text)
@@ -53,7 +58,7 @@ def found_in(requires: Requirements, report: Report) -> Suite | None:
         words, copied = ["--pyargs", f"{top.parent.name}.{top.name}"], []
     else:
         # They are copied away from the package's source, which would hide the wheel's.
-        words = [*map(str, folders), *(f"--ignore={path}" for path in unmet)]
+        words = [*map(str, folders), *(f"--ignore={path}" for path in (*unmet, *benchmarks))]
         copied = [str(top), *_named_data(tree, top, text)]
     if _UNITTEST_ENTRY.search(text):
         words += ["-k", "not test_main"]

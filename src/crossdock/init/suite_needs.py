@@ -22,6 +22,7 @@ _PLUGINS = {
     "pytest-timeout": r"\A.*--timeout",
     "pytest-xdist": r"\A.*(?<!\S)(-n|--numprocesses|--dist)",
 }
+_STARTS = re.compile(r"""(?:subprocess\.\w+|Popen)\(\s*\[\s*["']([\w+-]+)["']""")
 # A test that imports one of these is likely to want a compiler or the network.
 _UNSAFE = {"setuptools", "distutils", "Cython", "pyximport", "mypy", "socket", "requests"}
 
@@ -49,8 +50,9 @@ class SuiteNeeds:
         self._at_hand = set(map(_stem, {*names, *sys.stdlib_module_names, "pytest", requires.own}))
 
     def unmet_by(self, path: Path) -> set[str]:
-        """Of the imports that the file cannot be loaded without."""
-        names = set()
+        """Of the file's unconditional imports, and of the programs that it starts."""
+        programs = _STARTS.findall(self.tree.text(path))
+        names = {name for name in programs if name not in ("python", "python3", "sh")}
         for node in self.tree.python(path).body:
             if isinstance(node, ast.Import):
                 names |= {alias.name.partition(".")[0] for alias in node.names}

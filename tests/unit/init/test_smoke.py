@@ -27,6 +27,11 @@ def test_a_requirements_file_gives_its_lines_and_not_its_name(tmp_path, requires
         ('test-command = "pytest {project}/absent"', (), ()),
         ('test-command = "pytest --verbose {project}/absent"', (), ()),
         ('test-command = "make -C {project}/. test"', (), ()),
+        (
+            'test-command = "t {project}/made"\nbefore-test = "touch made"',
+            ("sh -c '(cd {project} && touch made)'", "t {project}/made"),
+            (),
+        ),
         ('test-command = "cd {project}/. && t"', ("sh -c 'cd {project}/. && t'",), ()),
         ('test-command = "A=1 t && t | sort"', ("env A=1 t", "sh -c 't | sort'"), ()),
         ('test-command = "t --xml {project}/out"', ("t --xml {project}/out",), ()),
@@ -111,6 +116,12 @@ def test_a_variable_of_the_build_reaches_only_the_tests_that_read_it(tmp_path):
         ),
         ({"tests/test_a.py": "", "tests/conftest.py": "import undeclared"}, (), ()),
         ({"vendor/tests/test_a.py": ""}, (), ()),
+        ({"tests/test_a.py": "subprocess.run(['linter'])"}, (), ()),
+        (
+            {"tests/test_a.py": "", "tests/test_bench.py": ""},
+            ("pytest tests --ignore=tests/test_bench.py",),
+            ("tests",),
+        ),
         (
             {"py/tests/a_test.py": "def test_main():\n  unittest.main('cli.py')", "py/cli.py": ""},
             ("pytest py/tests -k 'not test_main'",),
