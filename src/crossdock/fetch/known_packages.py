@@ -1,6 +1,7 @@
 """The Debian package behind each library that builds often look for."""
 
 import re
+from collections.abc import Iterable
 
 OPENMP = "libomp-dev"
 # Each with the names that find_package, #include and -l know it by.
@@ -43,6 +44,19 @@ _NAMES = {
     "libzstd-dev": "zstd zstd.h",
     "unixodbc-dev": "unixodbc odbc sql.h",
 }
+# The newest glibc 2.x that Debian 12's build needs on any architecture, where that is not 2.36.
+_GLIBC = {
+    **dict.fromkeys(("libbz2-dev", "libgmp-dev", "liblz4-dev", "libyaml-dev"), 17),
+    **dict.fromkeys(("libboost-dev", "libeigen3-dev"), 17),  # only headers
+    "libjpeg-dev": 22,
+    "libmpfr-dev": 23,
+    "libffi-dev": 27,
+    "libc-ares-dev": 28,
+    **dict.fromkeys(("libbrotli-dev", "libpng-dev"), 29),
+    "libsodium-dev": 33,
+    **dict.fromkeys(("liblzma-dev", "libsqlite3-dev", "libuv1-dev", "libwebp-dev"), 34),
+    "libzstd-dev": 34,
+}
 _PACKAGES = {name: package for package, names in _NAMES.items() for name in names.split()}
 _MISSING = re.compile(
     r"fatal error: '([\w.+-]+)[^']*' file not found|unable to find library -l(\S+)"
@@ -53,6 +67,11 @@ _IN_OWN_WORDS = re.compile(r"(\w+)'? (?:was |is )?not found", re.IGNORECASE)
 
 def package_of(name: str) -> str | None:
     return _PACKAGES.get(name.lower())
+
+
+def glibc_needed(packages: Iterable[str]) -> str:
+    """By Debian 12's builds of them."""
+    return f"2.{max(_GLIBC.get(name, 36) for name in packages)}"
 
 
 def in_debian(package: str) -> str | None:

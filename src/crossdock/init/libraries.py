@@ -5,11 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
-from crossdock.fetch import known_packages
+from packaging.version import Version
+
+from crossdock.fetch import debian, known_packages
 from crossdock.fetch.known_packages import OPENMP, package_of
 from crossdock.init import cmake_code
 from crossdock.init.report import Report
 from crossdock.init.tree import Tree, is_own
+from crossdock.systems.base import System
 
 _SOURCES = (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".pyx", ".pxd")
 _BUILD_FILES = re.compile(
@@ -89,6 +92,13 @@ def for_the_build(setting: str, names: Iterable[str], tree: Tree, report: Report
             )
             report.leave(setting, name, reason)
     return packages
+
+
+def lowest_glibc(system: System) -> str:
+    """The oldest that a row can claim with its `packages`."""
+    if not system.packages or debian.oldest_suite(system.arch.debian) != debian.OLDSTABLE:
+        return system.default_floor
+    return max(system.oldest, known_packages.glibc_needed(system.packages), key=Version)
 
 
 def is_a_tool(name: str) -> bool:

@@ -9,6 +9,7 @@ from packaging.version import Version
 from pydantic import ValidationError
 
 from crossdock.build.backends.cibuildwheel import platform_identifier
+from crossdock.init import libraries
 from crossdock.init.build_settings import build_settings
 from crossdock.init.cibw.options import Configuration, Options
 from crossdock.init.report import Report
@@ -147,23 +148,25 @@ class WheelRows:
         if not system.uses_debian:
             settings.pop("packages", None)
         elif packages := settings.get("packages"):
-            self.report.choose(f"Debian's {', '.join(packages)}, which raises the rows' `glibc`.")
-        if options.image and system.floor_setting == "glibc":
-            lowest = replace(system, packages=tuple(settings.get("packages", ()))).default_floor
-            settings |= self._glibc(options.image, lowest)
-        return settings
+            self.report.choose(f"Debian's {', '.join(packages)}, which may raise `glibc`.")
+        if system.floor_setting != "glibc":
+            return settings
+        system = replace(system, packages=tuple(settings.get("packages", ())))
+        lowest = libraries.lowest_glibc(system)
+        glibc = self._glibc(options.image, lowest) if options.image else lowest
+        return settings | ({"glibc": glibc} if glibc != system.default_floor else {})
 
-    def _glibc(self, image: str, lowest: str) -> Settings:
+    def _glibc(self, image: str, lowest: str) -> str:
         found = re.search(r"manylinux(?:_2_(\d+)|(2014|2010|1))", image)
         if not found:
             self.report.leave("images", image, "set `glibc`, and name its libraries in `packages`")
-            return {}
+            return lowest
         glibc = f"2.{found[1] or {'2014': 17, '2010': 12, '1': 5}[found[2]]}"
         if Version(glibc) < Version(lowest):
             self.report.leave("images", found[0], f"these rows need glibc {lowest}")
-            return {}
+            return lowest
         self.report.carry("the images' glibc")
-        return {"glibc": glibc} if glibc != lowest else {}
+        return glibc
 
     def _report_the_rest(self, known: set[str]) -> None:
         abis = {python.abi for python in PYTHONS.values()}
