@@ -1,17 +1,17 @@
-"""`strip` and `objcopy` for every ELF architecture. The few builds that call them fetch them."""
+"""`strip` and `objcopy` for every ELF architecture."""
 
 import os
 import shlex
 from pathlib import Path
 
-from crossdock.fetch import debian
+from crossdock.fetch import build_tools
 from crossdock.support import files
 from crossdock.toolchains import scripts
 
 
 def write_commands(folder: Path) -> dict[str, Path]:
     strip = f"""\
-# Release builds are stripped by the linker, which leaves nothing to do here.
+# Release builds are stripped as they are linked, which leaves nothing to do here.
 [ $# = 1 ] && [ -f "$1" ] && ! grep -qF .symtab -- "$1" && exit
 exec {shlex.join(scripts.call(start, "strip"))} "$@\""""
     return {
@@ -21,6 +21,5 @@ exec {shlex.join(scripts.call(start, "strip"))} "$@\""""
 
 
 def start(program: str, *arguments: str) -> None:
-    root = debian.unpacked("binutils", debian.host_arch(), ["binutils-multiarch"])
-    command = [*debian.loader(root), root / "usr/bin" / program, *arguments]
+    command = [*build_tools.command(program), *arguments]
     os.execv(command[0], list(map(str, command)))
