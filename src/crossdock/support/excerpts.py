@@ -30,9 +30,11 @@ def excerpt(output: str) -> str:
     real = [n for n in errors if begun < n < ended]
     if not real and (raised := _last_exception(lines, errors)):
         return _joined(raised)
-    if not errors:
+    # After Ninja's line come the command, and then all that it printed.
+    printed = [begun + 2] if begun + 2 < len(lines) and "FAILED" in lines[begun] else []
+    if not (starts := real or printed or errors):
         return _joined(lines[-_SHOWN:])
-    shown = lines[(real or errors)[0] :][:_SHOWN]
+    shown = lines[starts[0] :][:_SHOWN]
     end = next((n for n, line in enumerate(shown) if n and _NEXT_TOPIC.match(line)), _SHOWN)
     return _joined(shown[:end])
 

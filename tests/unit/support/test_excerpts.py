@@ -25,6 +25,7 @@ RAISED = """Traceback (most recent call last):
         ),
         (f"{RAISED}KeyError: 'optional'\nbuilding 'a' extension\n{REAL}\n", REAL),
         ("Compiling a\nerror[E0425]: cannot find value\n", "error[E0425]: cannot find value"),
+        (f"{PROBE}FAILED: a\nsh a.sh\nperl: not found\nninja: build stopped\n", "perl: not found"),
         ("1\n2\n3\n4\n5\n6\n7\n", "2\n3\n4\n5\n6\n7"),
     ],
 )
