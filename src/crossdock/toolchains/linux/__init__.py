@@ -57,7 +57,7 @@ def write_toolchain(
         else f'case "$0 $* " in {_CXX_COMMAND}) {library.provide} ;; esac',
     )
     site = folder / "config.site"
-    site.write_text(_CONFIG_SITE.format(folder=shlex.quote(str(folder)), triplet=arch.triplet))
+    site.write_text(_CONFIG_SITE.format(folder=shlex.quote(str(build_tree)), triplet=arch.triplet))
     env = {**toolchain.env, "CONFIG_SITE": str(site)}
     if library.is_shipped:
         env["LD_LIBRARY_PATH"] = str(library_folders[0])  # for what a build starts by itself
