@@ -154,6 +154,8 @@ class TargetResult(Record):
         """With the files and checks of another build, run or machine, which replace their like."""
         assets = {asset.name: asset for asset in (*self.files, *later.files)}
         same = {asset.name for asset in self.files if asset.sha256 == assets[asset.name].sha256}
+        # An sdist has one check, whose CPU depends on how far it got.
+        same -= {check.file for check in later.checks if assets[check.file].kind == "sdist"}
         checks = (*(check for check in self.checks if check.file in same), *later.checks)
         tools = dict(self.tools)
         for name, version in later.tools.items():

@@ -84,3 +84,10 @@ def test_a_damaged_part_is_refused(demo, part, tmp_path):
     (part("pure", "pure") / "demo-b2-bin.tar.gz").write_text("cut")
     with pytest.raises(CrossdockError, match="has 3 bytes, not 7"):
         merge(demo.plan(), [tmp_path / "parts"])
+
+
+def test_an_sdist_that_passes_is_rid_of_its_earlier_failure(demo):
+    passed = Manifest.load(demo.build()).targets["sdist"]
+    failure = Check(file=passed.files[0].name, cpu="haswell", how="not-run", passed=False)
+    assert passed.with_checks([failure]).joined(passed) == passed
+    assert passed.joined(passed.with_checks([failure])).status == "failed"
