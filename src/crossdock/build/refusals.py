@@ -12,8 +12,19 @@ from crossdock.systems import host_platform
 def refusals(plan: RowPlan, root: Path) -> Iterator[tuple[str, str]]:
     """Each is the setting to blame, and the cause with its cure."""
     yield from toolchain_choice.refusals(plan.row, plan.system, root)
-    for backend in dict.fromkeys(backends.backend_for(build, root) for build in plan.builds):
+    used = dict.fromkeys(backends.backend_for(build, root) for build in plan.builds)
+    for backend in used:
         yield from backend.refusals(plan, root / plan.row.source)
+    is_compiled = plan.row.is_cross_built and not plan.system.is_portable
+    for setting, takers in backends.TAKEN_BY.items():
+        if (
+            is_compiled
+            and (plan.wheels or plan.archive)
+            and getattr(plan.row, setting)
+            and takers.isdisjoint(used)
+        ):
+            cure = "use 'env' or 'config-settings'" if setting == "defines" else "use 'smoke'"
+            yield setting, f"'{setting}' has no effect, as CMake does not build '{plan.id}'; {cure}"
     # Where there are none at all, the wheel is left to a machine of its own system.
     is_tested_here = host_platform().can_build and sources.available(plan.run_on)
     source = root / plan.row.source

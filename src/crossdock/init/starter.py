@@ -31,6 +31,7 @@ _HINTS = {
 def noxfile(requirement: str) -> str:
     return f"""\
 # /// script
+# requires-python = ">=3.15"
 # dependencies = ["nox", {json.dumps(requirement)}]
 # ///
 from crossdock import sessions

@@ -34,6 +34,14 @@ def test_a_row(project, settings, cure):
         make_plan(project.root / "matrix.yaml")
 
 
+@pytest.mark.parametrize("setting", ["defines: {A: 1}", "ctest: true"])
+def test_a_setting_that_the_back_end_would_not_get(project, setting):
+    project.replace("pyproject.toml", "scikit_build_core.build", "setuptools.build_meta")
+    project.set_rows(f"{{id: a, platform: linux-arm64, artifacts: wheel, {setting}}}")
+    with pytest.raises(InputError, match=r"matrix\.yaml:12: .* CMake does not build 'a'"):
+        make_plan(project.root / "matrix.yaml")
+
+
 @pytest.mark.parametrize(
     ("defaults", "count", "cause"),
     [

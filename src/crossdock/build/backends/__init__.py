@@ -34,6 +34,11 @@ _FOR_WHEELS: dict[str, Backend] = {
     "maturin": maturin,
 }
 _PACK_THEIR_OWN_WAY: tuple[Backend, ...] = (meson,)  # need more than Python even for an sdist
+# The settings that only some of them pass on.
+TAKEN_BY: dict[str, set[Backend]] = {
+    "defines": {cmake, scikit_build_core, meson},
+    "ctest": {cmake, scikit_build_core},
+}
 
 
 def backend_for(build: Build, root: Path) -> Backend:

@@ -29,8 +29,6 @@ def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
         yield "source", f"{source} has no meson.build; set 'source' to the folder that has"
     if plan.archive and not plan.system.builds_modules:
         yield "platform", f"Meson projects are built for Linux only, not for {plan.system.name}"
-    if plan.row.ctest:
-        yield "ctest", "a Meson project has no CTest; name its tests under 'smoke'"
 
 
 def build(job: Job) -> Built:
