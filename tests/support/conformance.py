@@ -31,7 +31,7 @@ class Bench:
     is_ours: bool = True
 
     @classmethod
-    def of(cls, target, folder):
+    def of(cls, target, folder, **settings):
         """`target` is gcc, or a platform with perhaps a floor, as in linux-x64@2.36."""
         tree = files.fresh_folder(folder / "tree")
         (tree / "bin").mkdir()
@@ -39,7 +39,7 @@ class Bench:
             gcc = Toolchain(env={"CC": "gcc", "CXX": "g++"})
             return cls(PLATFORMS["linux-x64"], gcc, tree, is_ours=False)
         name, _, floor = target.partition("@")
-        system = replace(PLATFORMS[name], floor=floor or PLATFORMS[name].floor)
+        system = replace(PLATFORMS[name], floor=floor or PLATFORMS[name].floor, **settings)
         return cls(system, system.toolchain(files.fresh_folder(folder / "toolchain"), folder), tree)
 
     def compile(self, *arguments, expect=0):

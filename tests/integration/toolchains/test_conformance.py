@@ -50,7 +50,8 @@ def test_c_linked_in_another_way(tmp_path, target, flag):
 )
 def test_a_static_program(tmp_path, target, flag):
     bench = Bench.of(target, tmp_path)
-    program = bench.program("c/main.c", "c/other.c", "c/library.c", "-fexceptions", "-lm", flag)
+    flags = ("-fexceptions", "-lm", "-Wl,-rpath,$ORIGIN", flag)  # a CMake build has that rpath
+    program = bench.program("c/main.c", "c/other.c", "c/library.c", *flags)
     assert bench.answers(program) == expected(Bench.c_probes, bench, without=OF_LOADING)
     assert (read(program).interpreter, read(program).needed) == ("", ())
     assert "Lesser General Public" in (bench.tree / "licenses/glibc/LGPL-2.1").read_text()
@@ -71,6 +72,12 @@ def test_cxx_on_the_system_s_libstdcxx(tmp_path, target):
     assert bench.answers(program, plugin) == expected(Bench.cxx_probes, bench) | WITH_LIBSTDCXX
     assert "libstdc++.so.6" in read(program).needed
     assert [path.name for path in bench.tree.iterdir()] == ["bin"]
+
+
+def test_one_of_debian_s_cxx_libraries(tmp_path):
+    bench = Bench.of("linux-x64@2.36", tmp_path, packages=("libsnappy-dev",))
+    program = bench.program("cxx/snappy.cpp", "-lsnappy")
+    assert bench.answers(program) == {"round_trip": "1"}
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pathlib import Path
 from crossdock.fetch import packaged
 from crossdock.formats import wheel
 from crossdock.formats.binary import Binary, binaries_in, read
-from crossdock.support import files, process
+from crossdock.support import activity, files, process
 from crossdock.systems.base import System
 from crossdock.systems.manylinux.audit import unmet_needs
 from crossdock.toolchains.linux.glibc import STATIC_LIBRARY
@@ -39,7 +39,7 @@ def archive(tree: Path, system: System, toolchain: Toolchain) -> None:
         if rpath != ":".join(binary.rpaths):
             binary.path.chmod(binary.path.stat().st_mode | 0o200)
             process.run([packaged.patchelf(), "--set-rpath", rpath, binary.path])
-    toolchain.notices.copy([*bundled, *_static_libraries(tree)], tree / "licenses")
+    toolchain.notices.copy([*bundled, *_finish_static_programs(tree)], tree / "licenses")
 
 
 def unpacked_wheel(path: Path, scratch: Path, system: System, toolchain: Toolchain) -> Path:
@@ -47,7 +47,7 @@ def unpacked_wheel(path: Path, scratch: Path, system: System, toolchain: Toolcha
     tree = wheel.unpack(path, scratch / "built")
     tree = _grafted(path, tree, scratch, system, toolchain)
     bundled = [_GRAFT_MARK.sub("", library.name) for library in tree.glob("*.libs/*")]
-    bundled += _static_libraries(tree)
+    bundled += _finish_static_programs(tree)
     toolchain.notices.copy(bundled, wheel.dist_info(tree) / "licenses/bundled")
     for binary in binaries_in(tree):
         # A vendored project's install rules often give its libraries no rpath to each other.
@@ -76,10 +76,18 @@ def _grafted(path: Path, tree: Path, scratch: Path, system: System, toolchain: T
     return wheel.unpack(next(repaired.iterdir()), scratch / "bundled")
 
 
-def _static_libraries(tree: Path) -> list[str]:
-    """A static program has glibc inside it."""
-    is_static = any(binary.is_program and not binary.interpreter for binary in binaries_in(tree))
-    return [STATIC_LIBRARY] if is_static else []
+def _finish_static_programs(tree: Path) -> list[str]:
+    """Gives the libraries that are inside them."""
+    static = [b for b in binaries_in(tree) if b.is_program and not b.interpreter]
+    for program in static:
+        if program.rpaths:  # it has no use for our default one, and glibc would crash on it
+            process.run([packaged.patchelf(), "--remove-rpath", program.path])
+        # GNU ld warns of this, and lld does not.
+        activity.step(
+            f"note: {program.path.name} is linked with -static; with glibc, dlopen, iconv and "
+            "user look-ups then work only on a system that has the same release of it"
+        )
+    return [STATIC_LIBRARY] if static else []
 
 
 def _findable(binary: Binary, tree: Path, system: System, toolchain: Toolchain) -> Iterator[Path]:

@@ -13,7 +13,7 @@ from crossdock.toolchains.linux import cxx, glibc
 from crossdock.toolchains.linux.system_libraries import SystemLibraries
 from crossdock.toolchains.toolchain import Toolchain
 
-_CXX_COMMAND = "*/c++\\ * | *.cpp\\ * | *.cc\\ * | *.cxx\\ * | *.C\\ * | *c++\\ * | *c++-header\\ *"
+_IF_CXX = 'case "$0 $* " in *c++[-\\ ]* | *.cpp\\ * | *.cc\\ * | *.cxx\\ * | *.C\\ *) {} ;; esac'
 # A vendored configure script is seldom given --host, and would try to run what it compiles.
 # One that is given another compiler builds for this machine.
 _CONFIG_SITE = """\
@@ -35,13 +35,8 @@ def write_toolchain(
     """Write the commands for glibc `floor` and later into `folder`."""
     root, static = glibc.dynamic_sysroot(arch, floor), glibc.static_entry(arch.name)
     library = cxx.cxx_library(arch, floor, root, libcxx)
-    flags = [
-        *libgcc.target_flags(arch),
-        "--unwindlib=libgcc",
-        *more_flags,
-        *extra.flags,
-        *library.flags,
-    ]
+    flags = [*libgcc.target_flags(arch), "--unwindlib=libgcc", *library.flags]
+    flags += [*more_flags, *extra.flags]
     # Debian's headers come last, so that the C library is ours and not theirs.
     flags += [f"-idirafter{headers}" for headers in extra.header_folders]
     library_folders = (library.entry / "lib", *extra.library_folders)
@@ -52,9 +47,7 @@ def write_toolchain(
         tools=tools,
         if_static=f"{scripts.provide(static, glibc.static_sysroot, arch.name)}\n"
         f'set -- {shlex.quote(f"--sysroot={static}")} "$@"',
-        prelude=""
-        if library.is_shipped
-        else f'case "$0 $* " in {_CXX_COMMAND}) {library.provide} ;; esac',
+        prelude="" if library.is_shipped else _IF_CXX.format(library.provide),
     )
     site = folder / "config.site"
     site.write_text(_CONFIG_SITE.format(folder=shlex.quote(str(folder)), triplet=arch.triplet))

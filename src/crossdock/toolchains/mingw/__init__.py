@@ -63,7 +63,8 @@ def supply(arch_name: str, folder: str, *libraries: str) -> None:
 
 
 def _linker(arch: Arch, root: Path, own: Path) -> str:
-    lld = shlex.join(map(str, [*llvm.command("ld.lld"), "--no-insert-timestamp"]))
+    as_gnu_ld = "--stack=2097152"  # lld's default is half of that
+    lld = shlex.join(map(str, [*llvm.command("ld.lld"), "--no-insert-timestamp", as_gnu_ld]))
     script = f"""\
 lib={shlex.quote(str(root / "lib"))} own={shlex.quote(str(own))} missing=
 {scripts.LIST_LIBRARIES}
