@@ -27,8 +27,8 @@ def test_cxx_objects_and_exceptions_cross_between_a_program_and_its_library(tmp_
     sbom = (archive.parent / "shapes-b2.cdx.json").read_text()
     assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(sbom) is None
     needs = {entry["ref"]: entry.get("dependsOn") for entry in json.loads(sbom)["dependencies"]}
-    runtimes = {name.partition("@zig-")[0] for name in needs[archive.name]}
-    assert runtimes == {"glibc", "libc++", "libc++abi", "libgcc"}
+    runtimes = {name.partition("@")[0] for name in needs[archive.name]}
+    assert runtimes == {"compiler-rt", "glibc", "libc++", "libc++abi", "libgcc"}
     shell("tar", "xf", archive, cwd=tmp_path)
     assert 'LIBRARIES "-lm"' in (tmp_path / "shapes-b2/cmake/shapes.cmake").read_text()
     printed = project.crossdock("run", "--cpu", "rv64gc", tmp_path / "shapes-b2/bin/shapes")
