@@ -7,6 +7,14 @@ from tests.support.projects import Project
 
 PROGRAM = '#include <iostream>\nint main() { std::cout << "alone"; }\n'
 PLUGIN = "#include <string>\nstd::string word() { return std::to_string(1); }\n"
+LONE_MODULE = """\
+cmake_minimum_required(VERSION 3.21)
+project(crossing CXX)
+find_package(Python REQUIRED COMPONENTS Development.Module)
+python_add_library(first MODULE WITH_SOABI module.cpp ../cxx/library.cpp)
+target_compile_definitions(first PRIVATE NAME="first" INIT=PyInit_first)
+install(TARGETS first DESTINATION crossing)
+"""
 MATRIX = "name: demo\ngroups:\n  - name: All\n    targets:\n"
 
 
@@ -15,20 +23,35 @@ def names_in(project, pattern):
         return [name for name in archive.namelist() if not name.endswith("/")]
 
 
-def test_two_modules_and_a_program_share_the_wheel_s_library(tmp_path):
-    project = Project.create(tmp_path / "p", "conformance", history=False)
-    answers = gcc_answers(Bench.cxx_probes)
-    crossings = {name: answer for name, answer in answers.items() if "." in name}
-    lines = [f"{name}={answer}" for name, answer in answers.items()]
-    smoke = f"{{wheel: python -m crossing, cpus: x86-64, expect: {lines}}}"
+def wheel_project(root, command, expected):
+    project = Project.create(root, "conformance", history=False)
+    smoke = f"{{wheel: {command}, cpus: x86-64, expect: {expected}}}"
     row = f"{{id: x64, platform: linux-x64, source: wheel, artifacts: wheel, smoke: {smoke}}}"
     project.write("matrix.yaml", f"{MATRIX}      - {row}\n")
     project.git("init", "--initial-branch=main")
+    return project
+
+
+def test_two_modules_and_a_program_share_the_wheel_s_library(tmp_path):
+    answers = gcc_answers(Bench.cxx_probes)
+    lines = [f"{name}={answer}" for name, answer in answers.items()]
+    project = wheel_project(tmp_path / "p", "python -m crossing", lines)
     project.commit()
     project.crossdock("release")
     with zipfile.ZipFile(next((project.root / "dist").glob("b1/*.whl"))) as wheel:
-        assert parsed(wheel.read("crossing/at-build.txt").decode()) == crossings
+        at_build = parsed(wheel.read("crossing/at-build.txt").decode())
+    assert at_build == {name: answer for name, answer in answers.items() if "." in name}
     assert len([name for name in names_in(project, "b1/*.whl") if "libc++_shared" in name]) == 1
+
+
+def test_a_lone_module_carries_its_own_runtime(tmp_path):
+    project = wheel_project(tmp_path / "p", "python -m crossing", ["library.own_exception=1"])
+    project.write("wheel/CMakeLists.txt", LONE_MODULE)
+    project.write("wheel/crossing/__main__.py", "from . import first\nfirst.probe(first.own())\n")
+    project.commit()
+    project.crossdock("release")
+    [binary] = [name for name in names_in(project, "b1/*.whl") if name.endswith(".so")]
+    assert binary.startswith("crossing/first.")
 
 
 def test_the_runtime_is_a_dll_only_once_binaries_can_meet(tmp_path):
