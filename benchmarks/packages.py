@@ -4,6 +4,7 @@ import argparse
 import re
 import shutil
 import sys
+import tempfile
 import time
 import zipfile
 from collections.abc import Iterable
@@ -23,7 +24,7 @@ websockets kiwisolver yarl msgpack PyYAML cytoolz httptools uvloop cffi argon2-c
 charset-normalizer bottleneck contourpy deflate rapidfuzz
 """
 ROWS = ("linux-arm64", "linux-riscv64")
-FOLDER = Path(__file__).parents[1] / "build/packages"
+FOLDER = Path(tempfile.gettempdir(), "crossdock-packages")  # outside any git repository
 _MOST_FAILURES = 2
 _GLIBC = re.compile(r"manylinux_2_(\d+)_|manylinux(2014)_")
 

@@ -38,7 +38,7 @@ def compile_and_pack(
     system, installed, wheels, tools = build.plan.system, {}, list[Path](), pipeline_versions()
     backend, is_own = backend_for(build, workspace.source), build.plan.row.is_cross_built
     parts = system.parts if "archive" in build.kinds else [system]
-    pythons = build.pythons if is_own and build.pythons else [None]
+    pythons = build.built_with if is_own and build.pythons else [None]
     for number, (part, python) in enumerate(product(parts, pythons)):
         # A stable-ABI or py3-none wheel serves the later Pythons too.
         if python and any(wheel.serves(made.name, str(python)) for made in wheels):

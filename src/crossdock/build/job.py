@@ -27,6 +27,7 @@ class Job:
     toolchain: Toolchain
     python: TargetPython | None = None  # where it makes extension modules
     emulator: Path | None = None  # a command that starts what the build has built
+    is_from_sdist: bool = False  # as a user's pip would build it, with no help from the row
 
     @property
     def source(self) -> Path:
@@ -38,13 +39,18 @@ class Job:
 
     def environment_for(self, python: Path) -> dict[str, str]:
         """What puts a build environment's Python first, and has it describe the target."""
-        folders = [python.parent]
-        if self.python and not (
-            self.build.plan.project and self.build.plan.project.uses_scikit_build
-        ):
+        project, folders = self.build.plan.project, [python.parent]
+        if not (self.python and project):
+            return {"PATH": f"{python.parent}{os.pathsep}{self.env['PATH']}"}
+        if not project.uses_scikit_build:
             folders.append(self.python.prefix / "machine")
+        # To a build that does not know of cross-compiling, gcc is the target's compiler.
+        if not (project.knows_cross_compiling or project.cargo_manifests):
+            folders.append(self.tree / "compilers/usual-names")
+        own = self.python.env
+        modules = filter(None, (own["PYTHONPATH"], self.env.get("PYTHONPATH")))
         path = os.pathsep.join([*map(str, folders), self.env["PATH"]])
-        return {**(self.python.env if self.python else {}), "PATH": path}
+        return {**own, "PYTHONPATH": os.pathsep.join(modules), "PATH": path}
 
     def run(self, command: process.Command, what: str, env: Mapping[str, str] = {}) -> str:
         """Run a step of the project's build in its source, and give what it printed."""

@@ -1,6 +1,7 @@
 """What stands in front of the compilers: ccache, and a guard against the machine's own files."""
 
 import shlex
+import shutil
 from pathlib import Path
 
 from crossdock.fetch import build_tools
@@ -14,6 +15,12 @@ _CCACHE = {
     "CCACHE_NOHASHDIR": "1",
     "CCACHE_CONFIGPATH": "/dev/null",
     "CCACHE_MAXSIZE": "2G",
+}
+_USUAL_NAMES = {
+    "CC": ("cc", "gcc", "clang"),
+    "CXX": ("c++", "g++", "clang++"),
+    "AR": ("ar",),
+    "RANLIB": ("ranlib",),
 }
 # A build that names /usr/include/libxml2 means the target's. Its plain folders are searched anyway.
 _TO_THE_TARGET = r"""
@@ -66,8 +73,12 @@ exec {shlex.join(map(str, build_tools.command("ccache")))} "$@\""""
 
 def compilers(launcher: Path, toolchain: Toolchain) -> dict[str, str]:
     """CC and CXX as single words, for the back ends that have no setting for a launcher."""
-    paths = {name: Path(toolchain.env[name]) for name in ("CC", "CXX")}
-    return {
-        name: str(files.write_launcher(launcher.with_name("compilers") / path.name, launcher, path))
-        for name, path in paths.items()
-    }
+    folder, tools = launcher.with_name("compilers"), dict(toolchain.env)
+    for variable in ("CC", "CXX"):
+        path = Path(tools[variable])
+        tools[variable] = str(files.write_launcher(folder / path.name, launcher, path))
+    for variable, names in _USUAL_NAMES.items():
+        for name in names:
+            files.write_launcher(folder / "usual-names" / name, tools[variable])
+    for_build = {"CC_FOR_BUILD": shutil.which("cc"), "CXX_FOR_BUILD": shutil.which("c++")}
+    return {"CC": tools["CC"], "CXX": tools["CXX"]} | {k: v for k, v in for_build.items() if v}

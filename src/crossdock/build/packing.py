@@ -9,7 +9,7 @@ from pathlib import Path
 from crossdock.build import sdks, symbols
 from crossdock.build.job import Built, Job
 from crossdock.build.licence import add_licence, is_licence
-from crossdock.build.relocation import relocate
+from crossdock.build.relocation import forget_build_paths, relocate
 from crossdock.build.rows import RowPlan
 from crossdock.build.workspace import Workspace
 from crossdock.formats import archive, wheel
@@ -49,10 +49,9 @@ def pack(job: Job, built: Built, workspace: Workspace, products: Path) -> Iterat
         with files.scratch_folder() as scratch:
             tree = job.system.repair_wheel(made, scratch, job.toolchain)
             relocate(tree, _top_of_wheel(built.prefix))
+            forget_build_paths(tree, job.tree)
             symbols.collect(tree, job.tree.parent, kept, sources)
-            if not any(map(is_licence, files.walk(tree))):
-                (folder := wheel.dist_info(tree) / "licenses").mkdir(exist_ok=True)
-                add_licence(folder, row.row.license, job.source, job.root)
+            _add_missing_licences(tree, job)
             wheel.pack(tree, path, time)
         yield Packed(path, "wheel")
     if asset := job.build.symbols_archive:
@@ -67,6 +66,16 @@ def pack(job: Job, built: Built, workspace: Workspace, products: Path) -> Iterat
             tree = archive.unpack(built.sdist, scratch)
             archive.pack(tree, tree.name, products / built.sdist.name, time)
         yield Packed(products / built.sdist.name, "sdist")
+
+
+def _add_missing_licences(tree: Path, job: Job) -> None:
+    info = wheel.dist_info(tree)
+    shipped = {path.read_bytes() for path in files.walk(info) if path.is_file()}
+    named = [job.source / name for name in job.row.license]
+    missing = [str(p) for p in named if not (p.is_file() and p.read_bytes() in shipped)]
+    if missing or not (named or any(map(is_licence, files.walk(tree)))):
+        (info / "licenses").mkdir(exist_ok=True)
+        add_licence(info / "licenses", missing, job.source, job.root)
 
 
 def _top_of_wheel(prefix: Path | None) -> Path | None:

@@ -61,7 +61,8 @@ def prepare_job(
         if row.is_cross_built:
             (tree / "bin/cmake").unlink()
             (tree / "bin/cmake").symlink_to(for_sub_builds)
-    return Job(build, row, system, tree, root, env, toolchain, python, emulate)
+    is_from_sdist = bool(workspace.sdist)
+    return Job(build, row, system, tree, root, env, toolchain, python, emulate, is_from_sdist)
 
 
 def _environment(row: Row, tree: Path, toolchain: Toolchain) -> dict[str, str]:

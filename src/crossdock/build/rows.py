@@ -189,6 +189,18 @@ class Build:
         return f"{self.plan.symbols_stem}{'' if is_alone else f'-{self._part}'}.tar.gz"
 
     @property
+    def built_with(self) -> list[PythonSpec]:
+        """Each in turn makes a wheel, unless an earlier one's serves it too."""
+        project, first = self.plan.project, list(self.pythons[:1])
+        # A wheel for several Pythons is always made by the first, whichever of them is chosen.
+        if not project or project.has_known_tags:
+            return first
+        if not self.chosen:
+            return list(self.pythons)
+        tags = set(map(project.wheel_tag, self.chosen))
+        return sorted({*self.chosen, *(p for p in first if project.wheel_tag(p) in tags)})
+
+    @property
     def file_names(self) -> list[str]:
         plan = self.plan
         wheels = [name for name, served in plan.wheels.items() if served[0] in self.pythons]

@@ -12,6 +12,8 @@ from crossdock.formats.binary import Binary
 from crossdock.matrix.model import Smoke
 
 _MODULE = re.compile(r"\.(cpython-[\w-]+\.so|abi3[\w-]*\.so|pyd)$")
+# No user installs the other extras, so they excuse nothing.
+_FOR_USERS = re.compile(r'extra == "(?!dev|test|doc|lint|typ|bench|cov|ci")')
 _SCRIPTS = ("console_scripts", "gui_scripts")
 
 
@@ -25,7 +27,8 @@ class Imports:
         # Nothing says which modules a package has until it is installed.
         self._left_out = self._any_missing if smoke.without else ""
         requirements = map(Requirement, installed.requires or ())
-        extras = (r.name for r in requirements if "extra" in str(r.marker))
+        markers = ((r.name, str(r.marker)) for r in requirements)
+        extras = (name for name, marker in markers if _FOR_USERS.search(marker))
         self._optional = self._left_out or _missing_one_of(extras)
 
     def of_every_user(self) -> list[Step]:

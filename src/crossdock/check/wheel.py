@@ -6,6 +6,8 @@ from importlib.metadata import Distribution
 from pathlib import Path
 from typing import Self
 
+from packaging.utils import canonicalize_name
+
 from crossdock.build.rows import RowPlan
 from crossdock.check import loading
 from crossdock.check.imports import Imports
@@ -35,6 +37,10 @@ class InstalledWheel:
         python = _environment(plan, path, version, scratch / "venv", for_tests=True)
         shipped = wheel.unpack(path, scratch / "wheel")
         info = python.site_packages / wheel.dist_info(shipped).name
+        offered = Distribution.at(wheel.dist_info(shipped)).metadata.get_all("Provides-Extra", [])
+        for extra in plan.row.smoke.extras:
+            if canonicalize_name(extra) not in map(canonicalize_name, offered):
+                raise CrossdockError(f"the wheel has no extra '{extra}'; correct smoke.extras")
         return cls(python, _as_installed(shipped, python), scratch, info)
 
     @property

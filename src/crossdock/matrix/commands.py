@@ -39,7 +39,9 @@ def _commands_in(text: str) -> list[str]:
 
 def splittable(line: str) -> str:
     try:
-        shlex.split(line)
+        first = shlex.split(line)[:1]
     except ValueError as error:
         raise ValueError(f"cannot be split into words: {error}; close the quote") from None
+    if first and first[0] in ("cd", "export", "source", ".", "set", "unset"):
+        raise ValueError(f"starts with '{first[0]}', but no shell runs it; write sh -c '...'")
     return line

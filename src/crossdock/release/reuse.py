@@ -4,7 +4,7 @@ import os
 import platform
 import re
 import sys
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from crossdock.build import sdks, symbols
@@ -24,7 +24,7 @@ def built(build: Build, workspace: Workspace, use_cache: bool) -> TargetResult:
         "release": (workspace.name, workspace.identity, workspace.scm_environment(plan)),
         "row": (_build_inputs(plan), plan.unbuilt().model_dump(), plan.file_names),
         "history": [(view.commit, view.tags) for view in workspace.history],
-        "build": (build.kinds, build.pythons),
+        "build": (build.kinds, build.built_with),
     }
     work = partial(make, build, workspace, products)
     # The other builders may hand their work to a container or a daemon, out of our sight.
@@ -73,10 +73,12 @@ def _build_inputs(plan: RowPlan) -> dict[str, object]:
     return {
         "row": plan.row.model_dump(mode="json"),
         "tools": (pipeline_versions(), sys.version),
+        "cpu": _cpu_features(),  # a build may read /proc/cpuinfo, which has no mark
         "environment": {name: os.environ.get(name) for name in names},
     }
 
 
+@cache
 def _cpu_features() -> list[str]:
     text = Path("/proc/cpuinfo").read_text()
     return sorted(set(re.findall(r"^(?:flags|Features|isa)\s*:.*", text, re.MULTILINE)))

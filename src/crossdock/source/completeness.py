@@ -1,5 +1,6 @@
 """Whether a checkout holds all that its commit does. `git status` shows none of these gaps."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -32,9 +33,16 @@ def _gaps(repository: Repository) -> Iterator[tuple[Path, str]]:
             yield path, "left out; run `git sparse-checkout disable`, or restore it"
         elif entry.is_link and path.is_symlink() and ".git/annex/" in str(path.readlink()):
             yield path, "a git-annex link; run `git annex unlock`"
+        elif entry.is_link and not path.is_symlink() and _lacks_symlinks(repository):
+            yield path, "a symlink stored as text; clone with `-c core.symlinks=true`"
     for name, (start, cause) in _PLACEHOLDERS.items():
         for file in repository.listed("--", f":(attr:filter={name})"):
             if (path := repository.root / file).is_file():
                 with path.open("rb") as stream:
                     if stream.read(len(start)) == start:
                         yield path, cause
+
+
+def _lacks_symlinks(repository: Repository) -> bool:
+    """Windows seldom has them, but only runs what was built elsewhere."""
+    return os.name != "nt" and repository.ask("config", "--bool", "core.symlinks") == "false"

@@ -48,6 +48,11 @@ class Project:
         return self.backend == "scikit_build_core"
 
     @property
+    def knows_cross_compiling(self) -> bool:
+        """Its build system asks the compiler about the target, and tells it from this machine."""
+        return self.backend in ("scikit_build_core", "mesonpy", "maturin")
+
+    @property
     def has_extensions(self) -> bool:
         """False for a wheel that any Python takes, as one that loads its code through ctypes."""
         return not self.python_api.startswith("py")
@@ -94,6 +99,7 @@ class Project:
         settings = "\n".join(
             files.lenient_text(p) for n in _SETTINGS if (p := folder / n).is_file()
         )
+        settings = re.sub(r"(^|\s)#.*", "", settings)
         own_api = _text(data, "tool", "scikit-build", "wheel", "py-api")
         if backend == "maturin":
             settings += crate

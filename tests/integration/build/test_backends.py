@@ -15,6 +15,12 @@ from setuptools import Extension, setup
 setup(name="demo", version="1.0", packages=["demo"], ext_modules=[core], **more)
 """
 PLAIN = 'core, more = Extension("demo.core", ["module.c"]), {}'
+WITH_NUMPY = """\
+import numpy
+from Cython.Build import cythonize
+[core] = cythonize(Extension("demo.core", ["demo/core.pyx"], include_dirs=[numpy.get_include()]))
+more = {}
+"""
 LOOKS_AROUND = """\
 import json, os, platform, struct, subprocess, sys, sysconfig
 subprocess.run([os.environ["CC"], "probe.c", "-o", "probe"], check=True)
@@ -42,6 +48,7 @@ project('demo', 'c', version: '1.0')
 probe = meson.get_compiler('c').run('int main(void) { return 8 * sizeof(long); }')
 assert(probe.returncode() == 64)
 if get_option('wheel')
+  dependency('numpy')
   python = import('python').find_installation(pure: false)
   python.extension_module('core', 'module.c', install: true, subdir: 'demo')
   python.install_sources('demo/__init__.py', subdir: 'demo')
@@ -151,6 +158,46 @@ def test_an_sdist_with_no_wheel_row_is_built_for_this_machine(demo, modules):
     assert (check["imported"], bool(check["loaded"])) == (["demo"], modules == "[core]")
 
 
+def test_cython_with_numpy_ignores_leftovers_and_ships_no_build_path(demo):
+    marked = ("numpy; platform_machine == 'riscv64'", "absent; platform_machine != 'riscv64'")
+    requires = '", "'.join(["setuptools", "cython", *marked])
+    demo.write("pyproject.toml", PROJECT % (requires, "setuptools.build_meta"))
+    demo.write(
+        "demo/core.pyx",
+        'cdef extern from "numpy/npy_common.h":\n    int NPY_SIZEOF_LONG\nsize = NPY_SIZEOF_LONG',
+    )
+    demo.write("setup.py", SETUP % WITH_NUMPY)
+    demo.write("build/lib.linux-riscv64-cpython-313/demo/deleted.py", "")
+    demo.write("vendor/LICENSE", "Another text.")
+    with_rows(demo, RISCV % "license: [LICENSE, vendor/LICENSE]")
+    demo.crossdock("release")
+    names = wheel_of(demo).namelist()
+    assert "demo/deleted.py" not in names
+    assert b'"/build/lib/python3.13/site-packages/numpy' in wheel_of(demo).read("demo/core.c")
+    assert sum(name.endswith("/LICENSE") for name in names) == 2
+
+
+@pytest.mark.parametrize("help", ["build-requires: six", "before-build: touch six.py"])
+def test_an_sdist_gets_no_help_that_a_user_would_lack(demo, help):
+    demo.write("setup.py", SETUP % f"import sys\nsys.path.append('.')\nimport six\n{PLAIN}")
+    with_rows(demo, ROW.replace("wheel", "sdist") % ("x64", help))
+    assert "a wheel built from it fails" in demo.crossdock("release", expect=1)
+
+
+def test_extras_may_name_each_other_and_excuse_no_command(demo):
+    extras = 'dev = ["demo[all]"]\nall = ["six"]\ntest = ["idna"]\n'
+    tables = f'[project.optional-dependencies]\n{extras}[project.scripts]\nd = "demo.cli:main"\n'
+    demo.write("pyproject.toml", PROJECT % ("setuptools", "setuptools.build_meta") + tables)
+    demo.write("demo/cli.py", "def main(): import six")
+    with_rows(demo, ROW % ("x64", "smoke: {cpus: x86-64, extras: dev, wheel: d}"))
+    demo.crossdock("release")
+    demo.replace("matrix.yaml", "extras: dev", "extras: deb")
+    assert "has no extra 'deb'" in demo.crossdock("release", expect=1)
+    demo.replace("matrix.yaml", ", extras: deb, wheel: d", "")
+    demo.write("demo/cli.py", "import idna")
+    assert "No module named 'idna'" in demo.crossdock("release", expect=1)
+
+
 def test_a_rows_commands_run_before_the_build_and_on_the_wheel(demo):
     (demo.root / "module.c").rename(demo.root / "module.c.in")
     mend = "import shutil, sys, zipfile\nnew = shutil.copy(*sys.argv[1:])\n"
@@ -167,7 +214,7 @@ def test_a_rows_commands_run_before_the_build_and_on_the_wheel(demo):
 
 def test_meson_gives_a_wheel_an_sdist_and_an_archive(demo, tmp_path):
     (demo.root / "setup.py").unlink()
-    demo.write("pyproject.toml", PROJECT % ("meson-python", "mesonpy"))
+    demo.write("pyproject.toml", PROJECT % ('meson-python", "numpy', "mesonpy"))
     demo.write("meson.build", MESON)
     demo.write("meson.options", "option('wheel', type: 'boolean', value: true)")
     demo.write("main.c", "int part(void);\nint main(void) { return part(); }")
@@ -182,10 +229,13 @@ def test_meson_gives_a_wheel_an_sdist_and_an_archive(demo, tmp_path):
     assert check["loaded"] == ["bin/tool", "lib/libpart.so"]
     shipped = demo.root / "dist/b1/demo-b1-bin-tools.tar.gz"
     assert "prefix=${pcfiledir}/../.." in shell("tar", "xOf", shipped, "--wildcards", "*.pc")
+    demo.write("meson.build", MESON + "install_data('main.c', install_dir: '/etc')")
+    assert "/etc/main.c is installed outside" in demo.crossdock("build", "--only=tools", expect=1)
 
 
 @pytest.mark.parametrize(
-    ("compiler", "cause"), [('os.environ["CC"]', None), ('"gcc"', "the wrong architecture")]
+    ("compiler", "cause"),
+    [('"gcc"', None), ('os.environ["CC_FOR_BUILD"]', "the wrong architecture")],
 )
 def test_any_other_back_end_gets_the_compiler_and_the_audit(demo, compiler, cause):
     (demo.root / "setup.py").unlink()

@@ -25,6 +25,7 @@ MANY = ", ".join(f"D{n}: 1" for n in range(9000))
         ("platform: any, artifacts: wheel, smoke: {cpus: haswell}", "smoke.cpus has no effect"),
         ("platform: linux-x64, smoke: {must-not-count: late-moves}", "no CPU counts it"),
         ("platform: linux-x64, smoke: {wheel: 'a | b'}", "no shell runs it"),
+        ("platform: linux-x64, smoke: {wheel: 'cd a && b'}", "starts with 'cd'"),
     ],
 )
 def test_a_row(project, settings, cure):

@@ -59,3 +59,13 @@ def test_a_change_that_git_is_told_to_overlook_is_dirty(project, flag):
     assert tag_of(project) == "b1"
     project.write("sum.c", "")
     assert tag_of(project) == "b1-dirty"
+
+
+def test_a_checkout_without_symlinks_is_refused(project):
+    (project.root / "link").symlink_to("sum.c")
+    project.commit()
+    project.git("config", "core.symlinks", "false")
+    (project.root / "link").unlink()
+    project.git("checkout", "link")
+    with pytest.raises(InputError, match="link is a symlink stored as text"):
+        tag_of(project)

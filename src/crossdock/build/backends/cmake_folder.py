@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from crossdock.build.job import Job
+from crossdock.build.relocation import inside_prefix
 from crossdock.fetch import packaged
 from crossdock.matrix.problems import closest
 from crossdock.support import activity, files, process
@@ -36,14 +37,7 @@ def install(job: Job, folder: Path) -> Path:
         if files.walk(staged) == before:
             what = f"component '{selection[1]}'" if selection else "project"
             raise CrossdockError(f"the {what} installs nothing; check its install() rules")
-    top = staged / prefix.relative_to(prefix.anchor)
-    for path in files.walk(staged):
-        if not (path.is_relative_to(top) or path.is_dir()):
-            raise CrossdockError(
-                f"/{path.relative_to(staged)} is installed outside the prefix, where an archive "
-                "cannot put it; give its install() rule a relative DESTINATION"
-            )
-    return top
+    return inside_prefix(staged, prefix)
 
 
 def test(job: Job, folder: Path) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from crossdock.build import hooks
 from crossdock.build.backends import pep517
 from crossdock.build.job import Built, Job
+from crossdock.build.relocation import inside_prefix
 from crossdock.build.rows import RowPlan
 from crossdock.fetch import python_env
 from crossdock.support import activity, files
@@ -62,7 +63,8 @@ def _archive(job: Job, options: list[str]) -> Built:
     activity.step("compiling")
     job.run([*meson, "install", "-C", folder, "--destdir", staged], "the build")
     tools = pep517.installed_versions(Path(meson[0]))
-    return Built(installed=staged / _PREFIX.relative_to("/"), prefix=_PREFIX, tools=tools)
+    prefix = Path(job.defines.get("prefix", _PREFIX))
+    return Built(installed=inside_prefix(staged, prefix), prefix=prefix, tools=tools)
 
 
 def _meson(job: Job) -> list[str]:
@@ -74,7 +76,7 @@ def _write_cross_file(job: Job) -> Path:
     arch, env = job.system.arch, job.env
     programs = {name: env[variable] for name, variable in _PROGRAMS.items() if variable in env}
     programs |= {"exe_wrapper": str(job.emulator)} if job.emulator else {}
-    programs |= {"pkg-config": "pkg-config"}
+    programs |= {name: name for name in ("pkg-config", "numpy-config")}
     sections = {
         "binaries": programs,
         "properties": {"pkg_config_libdir": env["PKG_CONFIG_LIBDIR"]},

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 lazy from build import BuildBackendException, BuildException, ProjectBuilder
 lazy from pyproject_hooks import BuildBackendWarning
 
@@ -64,9 +66,9 @@ def call_hooks(job: Job, settings: Settings) -> tuple[Built, str]:
         # setuptools builds from a lone setup.cfg, but this library would not ask it to.
         if not any((job.source / name).exists() for name in ("pyproject.toml", "setup.py")):
             (job.source / "setup.py").write_text("from setuptools import setup\nsetup()\n")
-        wanted = {*builder(Path()).build_system_requires, *job.row.build_requires}
+        wanted = _with_the_rows_requirements(job, builder(Path()).build_system_requires)
         python, _ = _environment(job, wanted)
-        hooks.run(job, job.row.before_build, python)
+        hooks.run(job, () if job.is_from_sdist else job.row.before_build, python)
         wanted |= builder(python).get_requires_for_build(kind, settings)
         python, tools = _environment(job, wanted)
         tools |= rust
@@ -99,16 +101,27 @@ def _with_the_rows(job: Job, settings: Settings) -> Settings:
     return joined
 
 
+def _with_the_rows_requirements(job: Job, own: set[str]) -> set[str]:
+    """An sdist has to declare all that it needs, so there the row may only set bounds."""
+
+    def name(text: str) -> str:
+        return canonicalize_name(Requirement(text).name)
+
+    declared = set(map(name, own)) if job.is_from_sdist else None
+    return own | {t for t in job.row.build_requires if declared is None or name(t) in declared}
+
+
 def _environment(job: Job, wanted: set[str]) -> tuple[Path, dict[str, str]]:
     """A Python that has `wanted`, and the versions that it got."""
     if not job.python:
         python = python_env.environment(wanted)
-    elif _can_pose(job, wanted):
-        python = python_env.environment(wanted, sources.host_interpreter(job.python.spec))
+        return python, installed_versions(python)
+    applicable = sorted(dependencies.applicable(wanted, job.system, job.python.spec))
+    if _can_pose(job, wanted):
+        python = python_env.environment(applicable, sources.host_interpreter(job.python.spec))
     else:
         folder = job.tree / f"environment-{short_digest(sorted(wanted))}"
         if not folder.exists():
-            applicable = dependencies.applicable(wanted, job.system, job.python.spec)
             Environment.create(folder, job.system, job.python.spec, [], Needs(tuple(applicable)))
         python = folder / "bin/python"
     return python, installed_versions(python)
@@ -119,8 +132,8 @@ def _can_pose(job: Job, wanted: set[str]) -> bool:
     project, own, host = job.build.plan.project, job.system.arch, host_platform().arch
     if (own.bits, own.byte_order) == (host.bits, host.byte_order):
         return True
-    # These ask the compiler for the sizes, but NumPy's headers have them written in.
-    asks_compiler = project and project.backend in ("scikit_build_core", "mesonpy", "maturin")
+    # NumPy's headers have the sizes written in.
+    asks_compiler = project and project.knows_cross_compiling
     return bool(asks_compiler) and not any(text.lower().startswith("numpy") for text in wanted)
 
 

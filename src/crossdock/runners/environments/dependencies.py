@@ -40,7 +40,16 @@ def required_by(
 ) -> Iterator[str]:
     """What the packages in `site` need on the target."""
     for installed in distributions(path=[str(site)]):
-        yield from applicable(installed.requires or (), platform, version, extras)
+        chosen, more = set[str](), set(extras)
+        while True:
+            chosen |= more
+            texts = list(applicable(installed.requires or (), platform, version, chosen))
+            # One extra may name others of the same package.
+            name = canonicalize_name(installed.name)
+            own = (r for r in map(Requirement, texts) if canonicalize_name(r.name) == name)
+            if (more := {extra for requirement in own for extra in requirement.extras}) <= chosen:
+                break
+        yield from texts
 
 
 def applicable(

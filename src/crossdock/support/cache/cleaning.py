@@ -16,8 +16,8 @@ from crossdock.support.errors import InputError
 _DEFAULT_LIMIT = "10GB"
 _UNITS = {"k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 _SECONDS_BETWEEN_CHECKS = 600
-# Runs hold no lock on the tools that they use, so the limit spares any that one may be using.
-_SECONDS_IN_USE = 24 * 3600
+# The limit spares tools, on which runs hold no lock, and logs that a person may be about to read.
+_HOURS_IN_USE = {"tools": 24, "uv": 24, "work": 1}
 KINDS = {"results": "finished rows", "work": "build trees", "tools": "tools", "uv": "downloads"}
 
 
@@ -61,8 +61,8 @@ def keep_within_limit() -> None:
     found = entries()
     excess = sum(entry.size for entry in found) - allowed
     for entry in found:
-        shared = entry.kind in ("tools", "uv")
-        in_use = shared and time.time() - store.last_used(entry.path) < _SECONDS_IN_USE
+        hours = (time.time() - store.last_used(entry.path)) / 3600
+        in_use = hours < _HOURS_IN_USE.get(entry.kind, -1)
         if excess > 0 and not in_use and _remove_unless_locked(entry.path):
             excess -= entry.size
 
