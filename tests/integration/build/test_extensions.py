@@ -21,6 +21,7 @@ def test_init_then_release_runs_the_projects_own_tests_on_each_cpu(tmp_path):
     [wheel] = wheels(project, "b2")
     assert wheel.name == "bindings-1.0-cp313-cp313-manylinux_2_31_riscv64.whl"
     modules = [name for name in zipfile.ZipFile(wheel).namelist() if name.endswith(".so")]
+    modules = [name for name in modules if not name.startswith("bindings.libs/libc++_shared-")]
     assert "def negate" in zipfile.ZipFile(wheel).read("bindings/with_nanobind.pyi").decode()
     assert [name.partition(".")[2] for name in modules] == ["cpython-313-riscv64-linux-gnu.so"] * 3
 
