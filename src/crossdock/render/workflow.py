@@ -11,6 +11,7 @@ from crossdock.matrix.loading import read_entries
 from crossdock.matrix.model import Ci, Matrix
 from crossdock.matrix.problems import Problems
 from crossdock.render import templating
+from crossdock.source.git import Repository
 from crossdock.support import files
 from crossdock.support.errors import CrossdockError, InputError
 
@@ -29,6 +30,9 @@ _MOST_JOBS = 256  # in one fan-out
 
 
 def workflow_path(root: Path) -> Path:
+    # An unpacked sdist is no part of a repository that it happens to lie in.
+    if (root / "PKG-INFO").is_file() and not Repository.find(root):
+        return root / PATH
     top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
     return top / PATH
 
