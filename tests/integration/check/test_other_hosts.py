@@ -107,4 +107,4 @@ def test_a_mac_links_the_xcframework_from_another_checkout(project, tmp_path, un
         ("xcode", not undefined)
     ]
     assert row["verified"] == "not-run"
-    assert ("undefined symbol: _nowhere" if undefined else "linked with xcode") in output
+    assert ("undefined symbol: nowhere" if undefined else "linked with xcode") in output
