@@ -27,14 +27,18 @@ _IN_XCODE = (
 )
 
 
-def write_toolchain(processor: str, system: str, floor: str, folder: Path, tree: Path) -> Toolchain:
-    """`system` is macos, ios or ios-simulator."""
+def write_toolchain(
+    processor: str, system: str, floor: str, folder: Path, tree: Path, for_xcode: bool = False
+) -> Toolchain:
+    """`system` is macos, ios or ios-simulator. Xcode itself links what is built `for_xcode`."""
     name, dash, variant = system.partition("-")
-    root = store.provide(sysroot.entry_name("c", name), "Apple's C library", partial(_fill, name))
+    root = store.provide(
+        sysroot.entry_name("c", name), "Apple's C library", partial(_fill, for_xcode)
+    )
     (sdk := folder / f"{_SDK_NAMES[system]}.sdk").symlink_to(root)
     flags = [f"--target={processor}-apple-{name}{floor}{dash}{variant}", _GUARDED]
     flags += libcxx.header_flags(root, HAS_VENDOR_AVAILABILITY_ANNOTATIONS=1)
-    runtime = [word for symbol in _IN_XCODE if name == "ios" for word in ("-U", f"_{symbol}")]
+    runtime = [word for symbol in _IN_XCODE if for_xcode for word in ("-U", f"_{symbol}")]
     tools = {
         variable: files.write_launcher(folder / variable.lower(), *llvm.command(program))
         for variable, program in (
@@ -85,13 +89,13 @@ def _libcxx_entry(processor: str) -> Path:
     return store.tools() / sysroot.entry_name("libc++", f"apple-{processor}")
 
 
-def _fill(system: str, sdk: Path) -> None:
+def _fill(for_xcode: bool, sdk: Path) -> None:
     with sysroot.zig_for("aarch64-macos.11.0") as zig:
         sysroot.record_headers(sdk, *zig.headers())
     listing = (sysroot.library() / "libc/darwin/libSystem.tbd").read_text()
     listing = re.sub(r",\s+arm64e\.x1-\w+", "", listing)  # an architecture that lld does not know
     lib = files.fresh_folder(sdk / "usr/lib")
-    if system == "ios":
+    if for_xcode:
         # zig lists the symbols for macOS only. iOS has the same library under the same name.
         listing = listing.replace("arm64e-macos", "arm64-ios, arm64-ios-simulator")
         listing = listing.replace("x86_64-macos", "x86_64-ios-simulator")
@@ -102,7 +106,7 @@ def _fill(system: str, sdk: Path) -> None:
             conda.extract_alone("compiler-rt for macOS", "noarch", package, scratch)
             builtins = sysroot.builtins(sdk, ["--target=arm64-apple-macos"])
             next(scratch.rglob(builtins.name)).move(builtins)
-    sysroot.record_versions(sdk, {"compiler-rt": _LLVM} if system == "macos" else {})
+    sysroot.record_versions(sdk, {} if for_xcode else {"compiler-rt": _LLVM})
     for name in _IN_LIBSYSTEM:
         (lib / f"lib{name}.tbd").write_text(listing)
 

@@ -42,7 +42,9 @@ class Ios(System):
     @override
     def toolchain(self, folder: Path, tree: Path) -> Toolchain:
         system = "ios-simulator" if self.is_simulator else "ios"
-        return apple.write_toolchain(self.processor, system, self.floor, folder, tree)
+        return apple.write_toolchain(
+            self.processor, system, self.floor, folder, tree, for_xcode=True
+        )
 
     @override
     def assemble(self, installed: Mapping[Self, Path], name: str) -> Path:
