@@ -78,12 +78,19 @@ def lint(session: nox.Session) -> None:
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """Run every test. Arguments after `--` go to pytest."""
+    """Run all but the slow tests. Arguments after `--` go to pytest."""
     _install(session, "test")
     names_tests = any(Path(word.partition("::")[0]).exists() for word in session.posargs)
     # Each package has its own pytest settings, so each needs its own run.
     for suite in [[]] if names_tests else [["native/tests"], ["tests"]]:
         session.run("pytest", "--numprocesses=auto", "--dist=loadfile", *suite, *session.posargs)
+
+
+@nox.session(default=False)
+def slow(session: nox.Session) -> None:
+    """Run the tests that `tests` leaves out for time: rare targets and long builds."""
+    _install(session, "test")
+    session.run("pytest", "--numprocesses=auto", "--dist=loadfile", "-m", "slow", *session.posargs)
 
 
 @nox.session(default=False)

@@ -160,6 +160,7 @@ def test_matmul_moves_each_weight_byte_once_per_batch_of_rows(phone):
     assert run(phone, 79, "scenarios weight_traffic")[0] == expected
 
 
+@pytest.mark.slow
 def test_matmul_executes_at_most_an_eighth_of_the_scalar_builds_packets(phone, tmp_path):
     defines = {"HEXAGON_ARCH": "v73", "EDGEQUANT_HEXAGON_SCALAR": "ON"}
     build(SOURCE / "src/hexagon/dsp", BUILDS / "scalar", BUILDS / "dsp/toolchain.cmake", **defines)

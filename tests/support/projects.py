@@ -9,9 +9,16 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 REPOSITORY = Path(__file__).parents[2]
 FIXTURES = REPOSITORY / "tests/fixtures"
 CROSSDOCK = (sys.executable, "-m", "crossdock")
+
+
+def slow(*values):
+    """A case of a parametrized test that only `nox -s slow` runs."""
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def shell(*command, cwd=None, env=None, expect=0):

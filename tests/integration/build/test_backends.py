@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 from tests.support.modules import MODULE, empty_project, with_rows
-from tests.support.projects import shell
+from tests.support.projects import shell, slow
 
 ROW = "{id: row, platform: linux-%s, artifacts: wheel, %s}"
 RISCV = ROW % ("riscv64", "smoke: {cpus: rv64gc}, %s")
@@ -91,7 +91,7 @@ def wheel_of(project):
     [
         ("riscv64", "riscv64", 64, "little"),
         ("x86", "i686", 32, "little"),
-        ("s390x", "s390x", 64, "big"),
+        slow("s390x", "s390x", 64, "big"),
     ],
 )
 def test_setup_py_sees_the_target(demo, arch, machine, bits, order):

@@ -3,6 +3,7 @@
 import json
 import tarfile
 
+import pytest
 from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 from tests.support.projects import Project, shell
@@ -52,6 +53,7 @@ def test_init_overwrites_nothing(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_cuda_compiles_with_the_machines_compiler_and_ships_its_runtime_apart(tmp_path):
     parts = ("nvidia-cuda-nvcc", "nvidia-cuda-runtime", "nvidia-cuda-crt", "nvidia-nvvm")
     python = python_env.environment([f"{name}==13.0.*" for name in (*parts, "nvidia-cuda-cccl")])

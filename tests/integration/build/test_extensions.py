@@ -10,6 +10,7 @@ def wheels(project, tag):
     return sorted((project.root / "dist" / tag).glob("*.whl"))
 
 
+@pytest.mark.slow
 def test_init_then_release_runs_the_projects_own_tests_on_each_cpu(tmp_path):
     project = Project.create(tmp_path / "bindings", "bindings")
     project.crossdock("init")
@@ -38,6 +39,7 @@ def squeeze(tmp_path):
     return project
 
 
+@pytest.mark.slow
 def test_one_abi3_wheel_serves_later_pythons_and_carries_its_library(squeeze):
     planned = squeeze.crossdock("plan")
     squeeze.crossdock("release")

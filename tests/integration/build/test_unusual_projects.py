@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 from tests.support.modules import CMAKE, PYPROJECT, empty_project, with_module
-from tests.support.projects import CROSSDOCK, Project, shell
+from tests.support.projects import CROSSDOCK, Project, shell, slow
 
 
 @pytest.fixture
@@ -18,6 +18,7 @@ def init(project):
     project.commit()
 
 
+@pytest.mark.slow
 def test_a_module_named_for_a_newer_cpu_need_load_only_where_its_package_picks_it(demo):
     avx2 = '__asm__ volatile("vpaddd %ymm0, %ymm0, %ymm0");'
     with_module(demo, "sum_avx2", avx2)
@@ -36,6 +37,7 @@ def test_a_module_named_for_a_newer_cpu_need_load_only_where_its_package_picks_i
     assert "loading demo/plain.cpython" in printed
 
 
+@pytest.mark.slow
 def test_zlib_is_there_unasked_but_is_not_bundled_and_yields_to_a_projects_own(demo):
     cmake = "find_package(ZLIB REQUIRED)\ntarget_link_libraries(packer PRIVATE ZLIB::ZLIB)"
     with_module(demo, "packer", "if (compressBound(0) != 13) abort();", cmake)
@@ -109,6 +111,7 @@ def test_a_package_with_no_machine_code_gets_one_row_and_can_bound_its_back_end(
     assert b"scikit-build-core 0.11.6" in zipfile.ZipFile(wheel).read("demo-1.0.dist-info/WHEEL")
 
 
+@pytest.mark.slow
 def test_a_wheel_that_needs_a_users_driver_can_be_released_as_not_run(demo):
     driver = "add_library(driver SHARED driver.c)\ntarget_link_libraries(gpu PRIVATE driver)"
     with_module(demo, "gpu", "extern void start(void); start();", driver)
@@ -133,7 +136,7 @@ def test_proc_cpuinfo_agrees_with_cpuid(tmp_path, cpu):
     assert ("avx2" in from_cpuid) == (cpu == "haswell")
 
 
-@pytest.mark.parametrize("row", ["linux-x64", "linux-riscv64"])
+@pytest.mark.parametrize("row", ["linux-x64", slow("linux-riscv64")])
 def test_an_old_project_that_has_only_met_gcc(demo, row):
     main = '#include <bits/stdc++.h>\n#ifdef __AVX__\n#error\n#endif\nint main() { puts("ok"); }'
     demo.write("main.cpp", main)

@@ -1,6 +1,6 @@
 """`crossdock smoke` where the workflow runs it: on Windows and on a Mac.
 
-Windows is Wine with a real Windows Python, but with no git. There is no Mac, so that side runs on
+Windows is Wine with a real Windows Python 3.14, and no git. There is no Mac, so that side runs on
 Linux with crossdock told that it is one, and with zig's linker behind `xcrun`.
 """
 
@@ -10,6 +10,7 @@ import sys
 import tomllib
 
 import pytest
+from tests.support import older_python
 from tests.support.projects import REPOSITORY, Project, shell
 
 from crossdock.fetch import wine
@@ -47,19 +48,21 @@ def on_windows(tmp_path_factory):
     """Runs Windows' Python, with crossdock and all that it needs short of the compilers."""
     platform = PLATFORMS["windows-x64"]
     wanted = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
-    target = ("--python", sys.executable, "--python-platform=windows", "--python-version=3.13")
+    target = ("--python", sys.executable, "--python-platform=windows", "--python-version=3.14")
     site = dependencies.provide(
-        platform, PYTHONS["3.13"], target, wanted, ["ziglang", "cmake"]
+        platform, PYTHONS["3.14"], target, wanted, ["ziglang", "cmake"]
     ).folder
+    source = older_python.write_copy(REPOSITORY / "src", tmp_path_factory.mktemp("old") / "src")
+    python = target_root(platform, PYTHONS["3.14"]).python
     env = {
-        "PYTHONPATH": f"Z:{REPOSITORY}/src;Z:{site}",
+        "PYTHONPATH": f"Z:{source};Z:{site}",
         "PYTHONPYCACHEPREFIX": f"Z:{tmp_path_factory.mktemp('bytecode')}",
         "CROSSDOCK_CACHE": f"Z:{tmp_path_factory.mktemp('cache')}",
         "PYTHONIOENCODING": "cp1252",
     }
 
     def run(*arguments, **options):
-        return shell(wine.program(), target_root(platform).python, *arguments, env=env, **options)
+        return shell(wine.program(), python, *arguments, env=env, **options)
 
     return run
 
@@ -67,7 +70,9 @@ def on_windows(tmp_path_factory):
 def test_windows_runs_its_row_and_keeps_the_earlier_checks(on_windows, tmp_path):
     project = Project.create(tmp_path / "summer", history=False)
     project.write("PKG-INFO", "")
-    project.set_rows("{id: win, platform: windows-x64}", "{id: mac, platform: macos-x64}")
+    project.set_rows(
+        "{id: win, platform: windows-x64, python: 3.14}", "{id: mac, platform: macos-x64}"
+    )
     project.crossdock("release", "--tag", "b1", "--only", "win")
     smoke = ("-m", "crossdock", "smoke", "--tag", "b1")
     on_windows(*smoke, "--only", "win", cwd=project.root)

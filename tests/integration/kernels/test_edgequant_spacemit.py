@@ -89,6 +89,7 @@ def test_every_format_agrees_with_the_reference(built, model, path):
     assert done.ran > 100_000
 
 
+@pytest.mark.slow
 def test_gcc_builds_the_same_kernels(tmp_path):
     env = spacemit_tools(tmp_path / "vendor")
     folder = build(tmp_path / "build", REPOSITORY / "packaging/spacemit-gcc.cmake", env)

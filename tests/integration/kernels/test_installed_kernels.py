@@ -5,7 +5,7 @@ import shlex
 import sys
 
 import pytest
-from tests.support.projects import REPOSITORY, copy_of_the_repository, shell
+from tests.support.projects import REPOSITORY, copy_of_the_repository, shell, slow
 
 from crossdock.fetch import packaged
 from crossdock.hardware.architectures import CPUS
@@ -36,7 +36,7 @@ def index(tmp_path_factory):
     return project.root / "dist/simple"
 
 
-@pytest.mark.parametrize("form", ["wheel", "sdist"])
+@pytest.mark.parametrize("form", ["wheel", slow("sdist")])
 def test_pip_installs_it_and_its_matmul_agrees_with_gguf(index, tmp_path, form):
     python, outside = tmp_path / "venv/bin/python", {"PYTHONPATH": ""}
     shell(packaged.uv(), "venv", "--python", sys.executable, tmp_path / "venv")
@@ -50,6 +50,7 @@ def test_pip_installs_it_and_its_matmul_agrees_with_gguf(index, tmp_path, form):
     assert "0.1.42" in shell(python, "-m", "edgequant", "info", env=outside)
 
 
+@pytest.mark.slow
 def test_the_readmes_recipe_works_on_a_riscv_root_with_no_compiler(index, tmp_path):
     readme = (REPOSITORY / "native/README.md").read_text()
     apt, *steps = re.search(r"sudo apt install (.*?)\n```", readme, re.DOTALL)[1].splitlines()

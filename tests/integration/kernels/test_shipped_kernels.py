@@ -16,6 +16,8 @@ from crossdock.formats.binary import read
 from crossdock.plan import make_plan
 from crossdock.systems import host_platform
 
+pytestmark = pytest.mark.slow
+
 # Each row, and the CPU model that can run it here.
 ROWS = {"ubuntu-s390x": "s390x", "win-cpu-x64": "wine", "macos-arm64": None}
 ON_BIG_ENDIAN = """

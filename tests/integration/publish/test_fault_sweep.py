@@ -86,6 +86,7 @@ class Sweep:
         assert self.github.latest is self.github.releases[0]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize(
     ("fault", "resumes"), [*((fault, False) for fault in FAULTS), ("dropped", True), ("kill", True)]

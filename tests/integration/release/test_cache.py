@@ -59,7 +59,10 @@ CHANGES = {
     "nothing": (lambda project, env, folder: None, set()),
     "an unrelated variable": (lambda project, env, folder: env.update(OTHER="1"), set()),
     "a passed variable": (lambda project, env, folder: env.update(LEVEL="2"), {"build"}),
-    "the compiler's runtime": (lambda p, e, folder: refetch(folder, "c-x86_64*/"), {"build"}),
+    "the compiler's runtime": (
+        lambda p, e, folder: refetch(folder, "glibc-linux-x64*/"),
+        {"build"},
+    ),
     "the build requirements": (lambda p, e, folder: refetch(folder, "python-env-*/"), {"build"}),
     "the emulator": (lambda p, e, folder: refetch(folder, "debian-*/"), BOTH),
     "an SDK's file": (lambda p, e, folder: append(folder / "sdk/header.h", "1"), {"build"}),
@@ -69,7 +72,7 @@ CHANGES = {
     "the tests": (lambda project, env, folder: append(project.root / "check.sh", "true\n"), BOTH),
     "the row": (lambda p, e, f: p.replace("matrix.yaml", "id: x64", "id: x64, glibc: 2.17"), BOTH),
     "a cached file": (
-        lambda p, e, folder: [append(f, "x") for f in folder.glob("cache/results/*/files/*")],
+        lambda p, e, folder: [append(f, "x") for f in folder.glob("cache/results/*/files/*.*[lz]")],
         {"build"},
     ),
 }

@@ -75,6 +75,7 @@ def test_run_starts_a_foreign_program_and_a_foreign_python(released, tmp_path):
     assert released.crossdock(*python, expect=7) == "sum: 5050\naarch64\n"
 
 
+@pytest.mark.slow
 def test_a_warm_cache_works_offline_and_gives_the_same_bytes(released, tmp_path):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
@@ -174,6 +175,7 @@ def test_two_runs_at_once_both_succeed(small):
     assert contents(small.root / "dist/b1") == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_crossdock_installed_elsewhere_releases_a_folder_with_no_history(tmp_path, origin):
     copy = Project(tmp_path / "crossdock")

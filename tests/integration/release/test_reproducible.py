@@ -2,9 +2,11 @@
 
 import json
 
+import pytest
 from tests.support.projects import CROSSDOCK, Project, contents, shell
 
 
+@pytest.mark.slow
 def test_another_folder_cache_umask_and_time_zone_give_the_same_release(project, tmp_path):
     project.crossdock("build", "--only", "riscv64,sdist")
     elsewhere = tmp_path / "some other/deeper clone"

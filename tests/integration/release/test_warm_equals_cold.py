@@ -7,7 +7,7 @@ import time
 
 import pytest
 from tests.support.modules import CMAKE, empty_project, with_rows
-from tests.support.projects import Project, contents, shell
+from tests.support.projects import Project, contents, shell, slow
 
 BUILD = """\
 set(LEVEL 1 CACHE STRING "")
@@ -93,7 +93,7 @@ def demo(tmp_path):
     return project
 
 
-@pytest.mark.parametrize(("seed", "build_type"), [(1, "Release"), (2, "Debug")])
+@pytest.mark.parametrize(("seed", "build_type"), [(1, "Release"), slow(2, "Debug")])
 def test_after_any_edits(demo, tmp_path, seed, build_type):
     with_rows(demo, ROW % f", defines: {{CMAKE_BUILD_TYPE: {build_type}}}")
     demo.crossdock("build")

@@ -13,7 +13,6 @@ SOUND = {
     "mac-x64": "platform: macos-x64, min-os: 13.3",
     "xcframework": "platform: ios, artifacts: archive",
     "win-x64": "platform: windows-x64, ctest: true",
-    "win-arm64": "platform: windows-arm64",
 }
 # The platform, the fault, and what the failure must say.
 CAUGHT = [
@@ -64,7 +63,6 @@ def test_each_row_has_its_files_and_says_what_ran_them(released):
         "mac-x64": ("not-run", ["summer-b2-bin-mac-x64.tar.gz", wheel("macosx_14_0_x86_64")]),
         "xcframework": ("not-run", ["summer-b2-xcframework.zip"]),
         "win-x64": ("emulated", ["summer-b2-bin-win-x64.zip", wheel("win_amd64")]),
-        "win-arm64": ("not-run", ["summer-b2-bin-win-arm64.zip", wheel("win_arm64")]),
     }
     assert "blocks publishing" in " ".join(output.split())
 
@@ -123,3 +121,13 @@ def test_the_fault_is_caught(faulty, platform, fault, cause):
 def test_a_new_instruction_passes_under_wine_on_a_new_cpu(faulty):
     passed = {check["cpu"]: check["passed"] for check in faulty["new-instruction"]["checks"]}
     assert passed == {"wine-x86-64": False, "wine": True}
+
+
+@pytest.mark.slow
+def test_windows_on_arm_is_built_and_not_called_run(project):
+    project.set_rows("{id: arm, platform: windows-arm64}")
+    project.commit()
+    project.crossdock("release")
+    row = project.manifest("b2")["targets"]["arm"]
+    names = ["summer-b2-bin-arm.zip", "summer-0.3.2-py3-none-win_arm64.whl"]
+    assert (row["verified"], [file["name"] for file in row["files"]]) == ("not-run", names)

@@ -3,11 +3,13 @@
 import lief
 import pytest
 from tests.support.conformance import Bench, gcc_answers
+from tests.support.projects import slow
 
 from crossdock.formats.binary import binaries_in, read
 from crossdock.hardware.architectures import ARCHES
 
-LINUX = [f"linux-{name}" for name in ARCHES]
+USUAL = [f"linux-{name}" for name in ("x64", "arm64", "riscv64")]
+RARE = [target for name in ARCHES if (target := f"linux-{name}") not in USUAL]
 OF_GLIBC = {
     *("cleanup_on_thread_exit", "backtrace", "environ", "ifunc", "time_t_is_long"),
     "destructor_on_thread_exit",
@@ -26,7 +28,9 @@ def expected(probes, bench, without=()):
     return {name: answer for name, answer in gcc_answers(probes).items() if name not in left_out}
 
 
-@pytest.mark.parametrize("target", [*LINUX, "windows-x64", "android-arm64", "android-arm64@29"])
+@pytest.mark.parametrize(
+    "target", [*USUAL, *map(slow, RARE), "windows-x64", "android-arm64", "android-arm64@29"]
+)
 def test_c(tmp_path, target):
     bench = Bench.of(target, tmp_path)
     assert bench.answers(*bench.c_probes()) == expected(Bench.c_probes, bench)
@@ -46,7 +50,12 @@ def test_c_linked_in_another_way(tmp_path, target, flag):
 
 
 @pytest.mark.parametrize(
-    ("target", "flag"), [*((target, "-static") for target in LINUX), ("linux-x64", "-static-pie")]
+    ("target", "flag"),
+    [
+        *((target, "-static") for target in USUAL),
+        *(slow(target, "-static") for target in RARE),
+        ("linux-x64", "-static-pie"),
+    ],
 )
 def test_a_static_program(tmp_path, target, flag):
     bench = Bench.of(target, tmp_path)
@@ -57,7 +66,7 @@ def test_a_static_program(tmp_path, target, flag):
     assert "Lesser General Public" in (bench.tree / "licenses/glibc/LGPL-2.1").read_text()
 
 
-@pytest.mark.parametrize("target", ["linux-x64", "linux-armv7", "windows-x64"])
+@pytest.mark.parametrize("target", ["linux-x64", slow("linux-armv7"), "windows-x64"])
 def test_cxx_on_the_runtime_that_we_ship(tmp_path, target):
     bench = Bench.of(target, tmp_path)
     assert bench.answers(*bench.cxx_probes()) == expected(Bench.cxx_probes, bench)
@@ -65,7 +74,14 @@ def test_cxx_on_the_runtime_that_we_ship(tmp_path, target):
     assert "LLVM" in (bench.tree / "licenses/libc++/copyright").read_text()
 
 
-@pytest.mark.parametrize("target", [*(f"{name}@2.36" for name in LINUX), "linux-x64@2.41"])
+@pytest.mark.parametrize(
+    "target",
+    [
+        *(f"{name}@2.36" for name in USUAL),
+        *(slow(f"{name}@2.36") for name in RARE),
+        "linux-x64@2.41",
+    ],
+)
 def test_cxx_on_the_system_s_libstdcxx(tmp_path, target):
     bench = Bench.of(target, tmp_path)
     program, plugin = bench.cxx_probes()
@@ -124,7 +140,7 @@ def exports(path):
 
 
 @pytest.mark.parametrize("flags", [(), ("-flto",)])
-@pytest.mark.parametrize("target", ["macos-arm64", "macos-x64", "windows-arm64"])
+@pytest.mark.parametrize("target", ["macos-arm64", "macos-x64", slow("windows-arm64")])
 def test_c_that_cannot_run_here(tmp_path, target, flags):
     bench = Bench.of(target, tmp_path)
     program, library, plugin = bench.c_probes(*flags)
@@ -139,7 +155,7 @@ def test_c_that_cannot_run_here(tmp_path, target, flags):
     [
         ("macos-arm64", "i8mm", b"hw.optional.arm.FEAT_I8MM"),
         ("macos-x64", "avx2", b"\x0f\xa2"),  # cpuid
-        ("windows-arm64", "dotprod", b"IsProcessorFeaturePresent"),
+        slow("windows-arm64", "dotprod", b"IsProcessorFeaturePresent"),
     ],
 )
 def test_dispatch_that_cannot_run_here(tmp_path, target, feature, detection):
@@ -154,7 +170,7 @@ def test_dispatch_that_cannot_run_here(tmp_path, target, feature, detection):
     ("target", "runtime"),
     [
         *((target, "/usr/lib/libc++.1.dylib") for target in ("macos-arm64", "macos-x64")),
-        ("windows-arm64", "libc++-22.dll"),
+        slow("windows-arm64", "libc++-22.dll"),
     ],
 )
 def test_cxx_that_cannot_run_here_has_one_runtime(tmp_path, target, runtime):

@@ -3,7 +3,7 @@
 import lief
 import pytest
 from tests.support.compilers import cmake_environment
-from tests.support.projects import shell
+from tests.support.projects import shell, slow
 
 from crossdock.build.rows import RowPlan
 from crossdock.fetch import packaged, wine
@@ -85,7 +85,7 @@ def test_a_link_that_cannot_be_done_says_why(tmp_path, platform, flag, message):
     assert "Traceback" not in output
 
 
-@pytest.mark.parametrize("platform", ["windows-x64", "windows-arm64"])
+@pytest.mark.parametrize("platform", ["windows-x64", slow("windows-arm64")])
 def test_windows_own_libraries_and_intrinsics(tmp_path, platform):
     source = """
         #include <winsock2.h>

@@ -59,6 +59,7 @@ def build(project):
     return printed.split(), log.read_text().count("precompiled: True")
 
 
+@pytest.mark.slow
 def test_a_shared_preamble_is_precompiled_and_follows_its_header(many):
     header = "#pragma once\n#include <vector>\nconstexpr int base = 10;\n"
     write_parts(many, header, '#include "shared.h"\n#define VALUE base + OWN')

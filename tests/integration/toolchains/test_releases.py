@@ -2,6 +2,7 @@
 
 import zipfile
 
+import pytest
 from tests.support.conformance import SOURCES, Bench, gcc_answers, parsed
 from tests.support.projects import Project
 
@@ -54,6 +55,7 @@ def test_a_lone_module_carries_its_own_runtime(tmp_path):
     assert binary.startswith("crossing/first.")
 
 
+@pytest.mark.slow
 def test_the_runtime_is_a_dll_only_once_binaries_can_meet(tmp_path):
     project = Project.create(tmp_path / "p", SOURCES / "sub_builds")
     smoke = "{archive: bin/alone, cpus: wine}"

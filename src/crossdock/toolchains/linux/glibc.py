@@ -23,7 +23,7 @@ _UNWINDER = re.compile("[Uu]nwind|personality|_frame|emutls")
 
 
 def dynamic_sysroot(arch: Arch, floor: str) -> Path:
-    name = sysroot.entry_name("c", f"linux-{arch.name}-{floor}")
+    name = sysroot.entry_name("glibc", f"linux-{arch.name}-{floor}")
     what = f"the C runtime for linux-{arch.name}, glibc {floor}"
     return store.provide(name, what, partial(_fill_dynamic, arch, floor))
 
@@ -66,7 +66,11 @@ def _fill_dynamic(arch: Arch, floor: str, root: Path) -> None:
     (lib / "libc.so").write_text(f"GROUP(libc_nonshared.a libc.so.6 AS_NEEDED({optional}))\n")
     if (lib / "libpthread.so.0").exists():
         (lib / "libpthread.so").write_text("GROUP(libc_nonshared.a libpthread.so.0)\n")
-    sysroot.builtins(root, target_flags(arch)).write_text("INPUT(-lgcc)\n")
+    # In clang's older layout. CMake would take the newer one's folder for Debian's triplet.
+    folder = sysroot.builtins(root, target_flags(arch)).parent
+    processor = re.sub("^arm$", "armhf", arch.triplet.partition("-")[0])
+    folder = folder.rename(folder.with_name("linux"))
+    (folder / f"libclang_rt.builtins-{processor}.a").write_text("INPUT(-lgcc)\n")
 
 
 def _fill_static(arch: Arch, what: str, root: Path) -> None:
