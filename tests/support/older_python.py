@@ -15,7 +15,7 @@ builtins.frozendict = lambda *items, **more: types.MappingProxyType(dict(*items,
 """
 
 
-class _ImportOnUse(ast.NodeTransformer):
+class _Rewriter(ast.NodeTransformer):
     def __init__(self):
         self.lazy = {}
 
@@ -30,6 +30,14 @@ class _ImportOnUse(ast.NodeTransformer):
 
     visit_ImportFrom = visit_Import
 
+    def visit_GeneratorExp(self, node):
+        if isinstance(node.elt, ast.Starred):
+            node.generators.append(ast.comprehension(ast.Name("_each"), node.elt.value, [], 0))
+            node.elt = ast.Name("_each")
+        return self.generic_visit(node)
+
+    visit_ListComp = visit_SetComp = visit_GeneratorExp
+
     def visit_Name(self, node):
         is_use = node.id in self.lazy and isinstance(node.ctx, ast.Load)
         return ast.parse(self.lazy[node.id], mode="eval").body if is_use else node
@@ -38,7 +46,7 @@ class _ImportOnUse(ast.NodeTransformer):
 def write_copy(source, destination):
     shutil.copytree(source, destination, ignore=shutil.ignore_patterns("__pycache__"))
     for path in destination.rglob("*.py"):
-        path.write_text(ast.unparse(_ImportOnUse().visit(ast.parse(path.read_text()))))
+        path.write_text(ast.unparse(_Rewriter().visit(ast.parse(path.read_text()))))
     with (destination / "crossdock/__init__.py").open("a") as top:
         top.write(PRELUDE)
     return destination
