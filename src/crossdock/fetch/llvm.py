@@ -9,7 +9,7 @@ RELEASE = 22  # that of zig's clang, whose bitcode lld has to read
 _FOLDER = f"usr/lib/llvm-{RELEASE}/bin"
 _KEPT = (
     *("lld", "ld.lld", "ld64.lld", "llvm-objdump", "llvm-rc", "llvm-windres"),
-    *("llvm-objcopy", "llvm-strip", "llvm-install-name-tool"),
+    *("llvm-objcopy", "llvm-strip", "llvm-install-name-tool", "llvm-profdata"),
 )
 
 

@@ -198,6 +198,18 @@ def test_extras_may_name_each_other_and_excuse_no_command(demo):
     assert "No module named 'idna'" in demo.crossdock("release", expect=1)
 
 
+def test_an_isolated_python_that_setup_py_starts_can_load_what_was_built(demo):
+    code = "import sys, glob; sys.path += glob.glob('build/lib*'); import demo.core"
+    after = f"""
+import atexit, os, subprocess, sys
+if "bdist_wheel" in sys.argv:
+    atexit.register(lambda: os._exit(subprocess.call([sys.executable, "-I", "-c", {code!r}])))
+"""
+    demo.write("setup.py", SETUP % (PLAIN + after))
+    with_rows(demo, RISCV % "")
+    demo.crossdock("build")
+
+
 def test_a_rows_commands_run_before_the_build_and_on_the_wheel(demo):
     (demo.root / "module.c").rename(demo.root / "module.c.in")
     mend = "import shutil, sys, zipfile\nnew = shutil.copy(*sys.argv[1:])\n"

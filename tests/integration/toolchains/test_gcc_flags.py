@@ -2,6 +2,7 @@
 
 import pytest
 from tests.support.conformance import Bench
+from tests.support.projects import shell
 
 from crossdock.formats.binary import read
 
@@ -72,3 +73,12 @@ def test_the_folder_does_not_shape_the_bytes(tmp_path, target):
         return bench.program(*sources, "-flto=thin", *["-s"] * ("macos" not in target)).read_bytes()
 
     assert built(tmp_path / "a") == built(tmp_path / "a longer name")
+
+
+@pytest.mark.parametrize("target", ["linux-x64", "linux-arm64"])
+def test_a_profile_is_written_merged_and_used(tmp_path, source, target):
+    bench, raw, merged = Bench.of(target, tmp_path), tmp_path / "raw", tmp_path / "merged"
+    main = source("int main(void) { return 0; }")
+    bench.answers(bench.program(main, f"-fprofile-instr-generate={raw}"))
+    shell(bench.toolchain.programs[-1], "merge", "-o", merged, raw)
+    bench.program(main, f"-fprofile-instr-use={merged}", "-Werror=profile-instr-unprofiled")

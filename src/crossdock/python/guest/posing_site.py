@@ -4,6 +4,7 @@ import importlib.machinery
 import json
 import os
 import platform
+import re
 import shlex
 import subprocess
 import sys
@@ -61,7 +62,7 @@ def _describe_machine(machine: str) -> None:
     vars(platform.uname())["processor"] = machine
 
 
-def _emulate_built_programs(target: dict[str, Any]) -> None:
+def _emulate_built_programs(target: dict[str, Any], is_foreign: bool) -> None:
     """A probe that could not start would be taken for a feature that the target lacks."""
     start, system = subprocess.Popen.__init__, os.system
 
@@ -78,12 +79,20 @@ def _emulate_built_programs(target: dict[str, Any]) -> None:
         is_ours = words and is_built(words[0].strip("'\""), cwd)
         return f"{shlex.quote(target['emulator'])} {line}" if is_ours else line
 
+    def is_python_for_modules(words: list[Any]) -> bool:
+        """An isolated Python does not read this file, so it could not load what was built."""
+        is_isolated = len(words) > 1 and re.fullmatch(r"-\w*[IES]\w*", str(words[1]))
+        modules = Path(target["tree"]).rglob("*" + target["variables"]["EXT_SUFFIX"])
+        return bool(is_isolated and str(words[0]) == sys.executable and any(modules))
+
     def __init__(self: Any, args: Any, *more: Any, **keywords: Any) -> None:
         words = [args] if isinstance(args, str | bytes | os.PathLike) else list(args)
         if words and keywords.get("shell"):
             args = [in_shell(words[0], keywords.get("cwd")), *words[1:]]
         elif words and is_built(words[0], keywords.get("cwd")):
             args = [target["emulator"], *words]
+        elif is_foreign and is_python_for_modules(words):
+            args = [target["interpreter"], *words[1:]]
         start(self, args, *more, **keywords)
 
     subprocess.Popen.__init__ = __init__  # type: ignore[method-assign]
@@ -92,12 +101,12 @@ def _emulate_built_programs(target: dict[str, Any]) -> None:
 
 def _pose(target: dict[str, Any]) -> None:
     suffixes = [target["variables"]["EXT_SUFFIX"], ".abi3.so", ".so"]
-    if suffixes[0] not in importlib.machinery.EXTENSION_SUFFIXES:
+    if is_foreign := suffixes[0] not in importlib.machinery.EXTENSION_SUFFIXES:
         sys.meta_path.insert(0, _BuiltModules(target, suffixes))
     _describe_python(target, suffixes)
     _describe_machine(target["machine"])
     if target["emulator"]:
-        _emulate_built_programs(target)
+        _emulate_built_programs(target, is_foreign)
 
 
 if __name__ == "sitecustomize":

@@ -20,6 +20,12 @@ def target_flags(arch: Arch) -> list[str]:
     return [f"--target={processor}-unknown-{system}", *arch.flags]
 
 
+def runtime_suffix(arch: Arch) -> str:
+    """What clang calls the architecture in its runtime libraries' names."""
+    processor = arch.triplet.partition("-")[0]
+    return {"arm": "armhf"}.get(processor, processor)
+
+
 def runtime(arch: Arch) -> Path:
     """A folder of GCC's own files, from Debian's cross compiler."""
     name = sysroot.entry_name(f"libgcc{_GCC}", arch.name)

@@ -9,7 +9,7 @@ from crossdock.hardware.architectures import ARCHES, Arch
 from crossdock.support import files
 from crossdock.support.cache import store
 from crossdock.toolchains import binutils, clang, libgcc, scripts
-from crossdock.toolchains.linux import cxx, glibc
+from crossdock.toolchains.linux import cxx, glibc, profiling
 from crossdock.toolchains.linux.system_libraries import SystemLibraries
 from crossdock.toolchains.toolchain import Toolchain
 
@@ -43,7 +43,7 @@ def write_toolchain(
     tools = binutils.write_commands(folder)
     toolchain = clang.write_commands(
         *(root, flags, folder, build_tree),
-        linker=_linker(library, library_folders),
+        linker=f"{profiling.linker_prelude(arch.name)}\n{_linker(library, library_folders)}",
         tools=tools,
         if_static=f"{scripts.provide(static, glibc.static_sysroot, arch.name)}\n"
         f'set -- {shlex.quote(f"--sysroot={static}")} "$@"',
@@ -63,7 +63,7 @@ def write_toolchain(
         library_folders=library_folders,
         ships_cxx_runtime=library.is_shipped,
         notices=extra.notices | library.notices | glibc.static_notices(arch.name),
-        programs=tuple(tools.values()),
+        programs=(*tools.values(), profiling.write_profdata(folder)),
     )
 
 

@@ -68,9 +68,8 @@ def _fill_dynamic(arch: Arch, floor: str, root: Path) -> None:
         (lib / "libpthread.so").write_text("GROUP(libc_nonshared.a libpthread.so.0)\n")
     # In clang's older layout. CMake would take the newer one's folder for Debian's triplet.
     folder = sysroot.builtins(root, target_flags(arch)).parent
-    processor = re.sub("^arm$", "armhf", arch.triplet.partition("-")[0])
     folder = folder.rename(folder.with_name("linux"))
-    (folder / f"libclang_rt.builtins-{processor}.a").write_text("INPUT(-lgcc)\n")
+    (folder / f"libclang_rt.builtins-{libgcc.runtime_suffix(arch)}.a").write_text("INPUT(-lgcc)\n")
 
 
 def _fill_static(arch: Arch, what: str, root: Path) -> None:
