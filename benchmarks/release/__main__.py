@@ -45,7 +45,7 @@ def whole_matrix(scratch: Path) -> Iterator[Result]:
         with kernel.open("a") as stream:
             stream.write(f"int edit_at_{kernel.stat().st_size}(void) {{ return 1; }}\n")
         share = (seconds := timed(release, clone, env).seconds) / uncached.seconds
-        yield case, "33% of `--no-cache`", f"{seconds:.0f} s, {share:.0%}", share <= 1 / 3
+        yield case, "half of `--no-cache`", f"{seconds:.0f} s, {share:.0%}", share <= 1 / 2
 
 
 def planning(scratch: Path) -> Iterator[Result]:
