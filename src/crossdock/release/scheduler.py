@@ -42,10 +42,18 @@ def run_builds(
         # One more than the cores, because a build also waits for downloads and short serial steps.
         pool = ThreadPoolExecutor(process.cores() + 1)
         try:
-            return dict(zip(builds, pool.map(attempt, builds), strict=True))
+            ordered = sorted(builds, key=_serial_steps, reverse=True)
+            finished = dict(zip(ordered, pool.map(attempt, ordered), strict=True))
+            return {build: finished[build] for build in builds}
         finally:
             with process.all_stopped():
                 pool.shutdown(cancel_futures=True)
+
+
+def _serial_steps(build: Build) -> int:
+    """Checks use one core each, so the builds with most of them must not be left to the end."""
+    system = build.plan.system
+    return 0 if "sdist" in build.kinds else len(build.plan.cpus) + len(system.parts)
 
 
 def _reason(error: Exception) -> str:
