@@ -209,6 +209,7 @@ def test_without_its_dsp_library_the_cpu_runs(phone, tmp_path):
     assert printed["dsp"] == "not used: the DSP cannot load libedgequant_v79_skel.so (0x80000406)"
 
 
+@pytest.mark.slow
 def test_a_layer_of_the_example_model_matches_the_cpu(phone, tmp_path):
     python = Environment.create(tmp_path, ANDROID, DEFAULT, [], Needs(requires=("gguf",)))
     python.use(runner_for(CPUS["snapdragon-v73"], ANDROID, python.root))

@@ -90,7 +90,7 @@ def wheel_of(project):
     ("arch", "machine", "bits", "order"),
     [
         ("riscv64", "riscv64", 64, "little"),
-        ("x86", "i686", 32, "little"),
+        slow("x86", "i686", 32, "little"),
         slow("s390x", "s390x", 64, "big"),
     ],
 )
@@ -109,6 +109,7 @@ def test_setup_py_sees_the_target(demo, arch, machine, bits, order):
     }
 
 
+@pytest.mark.slow
 def test_setuptools_gives_one_stable_abi_wheel_and_an_sdist_with_the_same_bytes_again(demo):
     stable = PLAIN.replace('"]), {}', '"], py_limited_api=True), {"options": {"bdist_wheel": tag}}')
     demo.write("setup.py", SETUP % f'tag = {{"py_limited_api": "cp" + "311"}}\n{stable}')
@@ -184,6 +185,7 @@ def test_an_sdist_gets_no_help_that_a_user_would_lack(demo, help):
     assert "a wheel built from it fails" in demo.crossdock("release", expect=1)
 
 
+@pytest.mark.slow
 def test_extras_may_name_each_other_and_excuse_no_command(demo):
     extras = 'dev = ["demo[all]"]\nall = ["six"]\ntest = ["idna"]\n'
     tables = f'[project.optional-dependencies]\n{extras}[project.scripts]\nd = "demo.cli:main"\n'

@@ -73,6 +73,7 @@ def test_setuptools_scm_gives_the_version_between_tags(squeeze):
     assert sdist["name"].startswith(f"squeeze-2.1.1.dev1+g{short}")
 
 
+@pytest.mark.slow
 def test_test_dependencies_come_from_wheels_debian_and_pure_sdists(squeeze):
     # Debian has neither. The first is only an sdist; the second needs a NumPy for riscv64.
     requires = "[stringcase==1.2.0, einx==0.3.0]"

@@ -59,6 +59,7 @@ def test_zlib_is_there_unasked_but_is_not_bundled_and_yields_to_a_projects_own(d
     assert "ran on rv64gc" in demo.crossdock("release", "--only", "linux-riscv64")
 
 
+@pytest.mark.slow
 def test_init_names_a_required_library_and_a_failed_build_names_any_other(demo):
     find = "find_package(PkgConfig REQUIRED)\npkg_check_modules(BZ REQUIRED liblzma)\n"
     cmake = (

@@ -167,6 +167,7 @@ def test_a_build_sees_only_the_variables_that_its_row_names(project):
     assert "saw /b/c" in output
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_both_succeed(small):
     before = contents(small.root / "dist/b1")
     runs = [small.start("release", "--no-cache") for _ in range(2)]

@@ -3,6 +3,7 @@
 import shutil
 import zipfile
 
+import pytest
 from tests.support.projects import REPOSITORY
 from tests.support.vendor_layout import spacemit_tools
 
@@ -48,6 +49,7 @@ def test_a_baseline_of_another_platform_is_refused(project):
     )
 
 
+@pytest.mark.slow
 def test_the_vendors_tools_build_and_run_a_row(project, tmp_path):
     env = spacemit_tools(tmp_path / "vendor")
     shutil.copy(REPOSITORY / "packaging/spacemit-gcc.cmake", project.root)

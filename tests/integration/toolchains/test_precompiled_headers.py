@@ -77,6 +77,7 @@ def test_a_shared_preamble_is_precompiled_and_follows_its_header(many):
     assert "undeclared identifier 'missing'" in many.crossdock("build", expect=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("header", "printed"),
     [
