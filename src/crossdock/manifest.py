@@ -40,6 +40,7 @@ class Asset(Record):
     sha256: str
     size: int
     verified: Verified | None = None  # None for source, which has nothing to run
+    why_not_run: str | None = None  # set where there was no machine or interpreter for it
     requires_python: str | None = None
     requires_dist: tuple[str, ...] | None = None
     baseline: str | None = None  # the oldest CPU model, where that is newer than the platform's
@@ -100,6 +101,7 @@ class Check(Record):
     loaded: tuple[str, ...] | None = None
     not_loaded: tuple[str, ...] | None = None
     imported: tuple[str, ...] | None = None  # its packages and entry points
+    enable_gil: tuple[str, ...] | None = None  # imports that turned a free-threaded Python's on
     facts: dict[str, str] | None = None  # what the file said about itself
     counts: dict[str, int] | None = None  # what a simulator counted
     error: str | None = None
@@ -141,6 +143,21 @@ class TargetResult(Record):
         known = ((check.file, name) for check in self.checks for name in check.not_loaded or ())
         return sorted({name for file, name in known if (file, name) not in loaded})
 
+    def unproven(self, has_native_runner: bool) -> list[Asset]:
+        """The files that keep the row from being published, going by its checks alone.
+
+        No machine could run a Linux wheel that lacks an interpreter, so one for another Python
+        has to vouch for it.
+        """
+        assets = self.with_checks(self.checks).files
+        vouches = any(a.kind == "wheel" and a.verified != "not-run" for a in assets)
+        return [
+            asset
+            for asset in assets
+            if asset.verified == "not-run" and not self.allow_not_run
+            if not (asset.why_not_run and vouches and not has_native_runner)
+        ]
+
     def is_intact_in(self, folder: Path) -> bool:
         return not any(asset.mismatch_in(folder) for asset in self.files)
 
@@ -175,10 +192,7 @@ class TargetResult(Record):
     def with_checks(self, checks: Iterable[Check]) -> Self:
         """Record smoke checks, and what follows from them for each file and for the row."""
         checks = tuple(checks)
-        assets = tuple(
-            asset.model_copy(update={"verified": _verification(asset, checks)})
-            for asset in self.files
-        )
+        assets = tuple(_verified(asset, checks) for asset in self.files)
         levels = [asset.verified for asset in assets if asset.verified]
         failure = next((check for check in checks if not check.passed), None)
         update = {
@@ -189,6 +203,12 @@ class TargetResult(Record):
             "checks": checks,
         }
         return self.model_copy(update=update)
+
+
+def _verified(asset: Asset, checks: tuple[Check, ...]) -> Asset:
+    level = _verification(asset, checks)
+    why = asset.why_not_run if level == "not-run" else None
+    return asset.model_copy(update={"verified": level, "why_not_run": why})
 
 
 def _verification(asset: Asset, checks: tuple[Check, ...]) -> Verified | None:

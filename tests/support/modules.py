@@ -16,7 +16,7 @@ build-backend = "scikit_build_core.build"
 name = "demo"
 version = "1.0"
 """
-MATRIX = "name: demo\ngroups:\n  - name: All\n    targets:\n"
+MATRIX = "name: demo\ndefaults: {python: 3.13}\ngroups:\n  - name: All\n    targets:\n"
 
 
 def empty_project(root):

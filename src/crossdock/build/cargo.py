@@ -80,7 +80,7 @@ def _for_the_target(job: Job, target: str) -> dict[str, str]:
             "pointer_width": job.system.arch.bits,
             "build_flags": "Py_GIL_DISABLED" if spec.threading else "",
             "suppress_build_script_link_lines": "true",
-            "ext_suffix": f".{spec.soabi(job.system.module_triplet)}.so",
+            "ext_suffix": job.system.module_suffixes(spec.abi)[0],
         }
         path = job.tree / "rust/pyo3.txt"
         path.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from crossdock.build.rows import RowPlan
 from crossdock.hardware.architectures import CPUS
+from crossdock.python import sources
 from crossdock.python.spec import PythonSpec
 from crossdock.python.target_root import TargetRoot, target_root
 from crossdock.runners.selection import runner_for
@@ -35,8 +36,10 @@ case $(head -c 2 "$program") in ?E | MZ) ;; *) exec "$program" "$@" ;; esac
     return files.write_script(tree / "emulate", script)
 
 
-def write_python(row: RowPlan, python: PythonSpec, tree: Path, toolchain: Toolchain) -> Path:
-    """A command that starts the target's own."""
+def write_python(row: RowPlan, python: PythonSpec, tree: Path, toolchain: Toolchain) -> Path | None:
+    """A command that starts the target's own, if there is one."""
+    if sources.absence(row.system, python):
+        return None
     root, bytecode = target_root(row.system, python), shlex.join(store.bytecode_options())
     script = f'{_start(row, toolchain, root, root.python)} {bytecode} "$@"'
     return files.write_script(tree / "target-python", script)

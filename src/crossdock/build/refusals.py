@@ -5,8 +5,7 @@ from pathlib import Path
 
 from crossdock.build import backends, toolchain_choice
 from crossdock.build.rows import RowPlan
-from crossdock.python import sources
-from crossdock.systems import host_platform
+from crossdock.python.spec import PYTHONS
 
 
 def refusals(plan: RowPlan, root: Path) -> Iterator[tuple[str, str]]:
@@ -25,8 +24,6 @@ def refusals(plan: RowPlan, root: Path) -> Iterator[tuple[str, str]]:
         ):
             cure = "use 'env' or 'config-settings'" if setting == "defines" else "use 'smoke'"
             yield setting, f"'{setting}' has no effect, as CMake does not build '{plan.id}'; {cure}"
-    # Where there are none at all, the wheel is left to a machine of its own system.
-    is_tested_here = host_platform().can_build and sources.available(plan.run_on)
     source = root / plan.row.source
     named = {"license": plan.row.license, "smoke": plan.row.smoke.sources if plan.wheels else ()}
     for setting, names in named.items():
@@ -38,5 +35,5 @@ def refusals(plan: RowPlan, root: Path) -> Iterator[tuple[str, str]]:
             wanted = f"the project requires {plan.project.requires_python}"
             advice = "set 'python' to a version that it takes"
             yield "python", f"'{plan.id}' is for Python {python}, but {wanted}; {advice}"
-        elif is_tested_here and (reason := sources.refusal(plan.run_on, python)):
-            yield "python", reason
+        elif python not in PYTHONS.values():
+            yield "python", f"crossdock has no Python {python}; choose from {', '.join(PYTHONS)}"

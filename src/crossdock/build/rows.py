@@ -1,6 +1,7 @@
 """A row as planned, and the builds that it consists of."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from crossdock.hardware.cpus import HOST, build_tag
 from crossdock.manifest import Asset, Link, TargetResult
 from crossdock.matrix.model import Disabled, Row
 from crossdock.python import sources
-from crossdock.python.spec import PythonSpec
+from crossdock.python.spec import DEFAULT, PYTHONS, PythonSpec
 from crossdock.source.project import Project
 from crossdock.systems import ANY, PLATFORMS, host_platform
 from crossdock.systems.base import System
@@ -60,17 +61,26 @@ class RowPlan:
     @property
     def root_python(self) -> PythonSpec | None:
         """That of the target root for programs, so that a row fetches no root but its wheels'."""
-        return next(filter(sources.available(self.run_on).__contains__, self.pythons), None)
+        return next(iter(self.tested_in(self.pythons)), None)
 
     @cached_property
     def pythons(self) -> tuple[PythonSpec, ...]:
         if "python" in self.row.model_fields_set:
             return tuple(sorted(set(map(PythonSpec.named, self.row.python))))
-        usual = sources.default(self.run_on)
-        newest_first = (p for p in reversed(sources.available(self.run_on)) if not p.threading)
-        choices = (usual, *newest_first, sources.OWN)
-        admitted = (p for p in choices if not self.project or self.project.supports(p.version))
-        return (next(admitted, usual),)
+        admitted = [
+            python
+            for python in PYTHONS.values()
+            if not python.threading and python.minor >= self.system.oldest_python
+            if not self.project or self.project.supports(python.version)
+        ]
+        return tuple([p for p in admitted if p.is_maintained] or admitted or [DEFAULT])
+
+    def tested_in(self, served: Sequence[PythonSpec]) -> list[PythonSpec]:
+        """Where one wheel is run: in each Python that the row names, or else in the usual one."""
+        at_hand = [python for python in served if not sources.absence(self.run_on, python)]
+        if "python" in self.row.model_fields_set:
+            return at_hand
+        return [usual] if (usual := sources.default(self.run_on)) in at_hand else at_hand[-1:]
 
     @cached_property
     def wheels(self) -> dict[str, list[PythonSpec]]:
@@ -146,13 +156,13 @@ class RowPlan:
         """The Pythons that `--python` kept from getting their wheel, or from running it."""
         names = [asset.name for asset in result.files if asset.kind == "wheel"]
         tried = {check.python for check in result.checks if check.file in names}
-        expected = sources.available(self.run_on) if tried & {*map(str, self.pythons)} else []
-        return [
-            python
-            for python in (self.pythons if self.wheels and self.row.builder != "command" else ())
-            if not any(wheel.serves(name, str(python)) for name in names)
-            or (python in expected and str(python) not in tried)
-        ]
+        left_out = []
+        for python in self.pythons if self.wheels and self.row.builder != "command" else ():
+            name = next((name for name in names if wheel.serves(name, str(python))), None)
+            served = [p for p in self.pythons if name and wheel.serves(name, str(p))]
+            is_untried = tried and python in self.tested_in(served) and str(python) not in tried
+            left_out += [python] * bool(not name or is_untried)
+        return left_out
 
 
 @dataclass(frozen=True)
@@ -192,6 +202,9 @@ class Build:
     def built_with(self) -> list[PythonSpec]:
         """Each in turn makes a wheel, unless an earlier one's serves it too."""
         project, first = self.plan.project, list(self.pythons[:1])
+        # Back ends make a wheel for both kinds of Python only in a free-threaded one.
+        if project and first and project.wheel_tag(first[0]).endswith("abi3t"):
+            first = [PythonSpec.named(f"{first[0].version}t")]
         # A wheel for several Pythons is always made by the first, whichever of them is chosen.
         if not project or project.has_known_tags:
             return first

@@ -11,7 +11,7 @@ from crossdock.check.sdist import check_sdist
 from crossdock.check.wheel import check_wheel
 from crossdock.formats import wheel
 from crossdock.hardware.architectures import CPUS
-from crossdock.manifest import Check, TargetResult
+from crossdock.manifest import Asset, Check, TargetResult
 from crossdock.python import sources
 from crossdock.runners.gdb import Symbols
 from crossdock.runners.selection import can_run
@@ -36,16 +36,40 @@ def check_build(
         paths = [folder / asset.name for asset in built.files if can_build]
         return built.with_checks(check_sdist(row, path, workspace) for path in paths)
     if not runnable_here(row):
-        return built
+        return _explained(built, row)
     symbols = Symbols(workspace.symbols(build.name), workspace.source, workspace.prefix)
     models = Models(row, runnable_here(row), workspace.source / row.row.source, symbols)
     checks = list[Check]()
     if archives := archives_of(built, folder):
         checks += check_archive(models, archives)
     for name in (asset.name for asset in built.files if asset.kind == "wheel"):
-        for python in (build.chosen or build.pythons) if can_build else [sources.OWN]:
+        served = [p for p in build.chosen or build.pythons if wheel.serves(name, str(p))]
+        pythons = [p for p in served if not sources.absence(row.run_on, p)]
+        for python in (
+            (pythons if build.chosen else row.tested_in(served)) if can_build else [sources.OWN]
+        ):
             if wheel.serves(name, str(python)) and row.can_test(name):
                 checks += check_wheel(models, folder / name, python)
     has_commands = any(getattr(row.row.smoke, kind) for kind in build.kinds)
     checks = facts.requiring(row.row.smoke.facts if has_commands else (), checks)
-    return built.model_copy(update={"tools": built.tools | models.tools}).with_checks(checks)
+    result = built.model_copy(update={"tools": built.tools | models.tools}).with_checks(checks)
+    return _explained(result, row)
+
+
+def _explained(result: TargetResult, row: RowPlan) -> TargetResult:
+    """With the reason for each file that this machine has no means to run."""
+
+    def reason(asset: Asset) -> str | None:
+        if asset.verified != "not-run":
+            return None
+        if not runnable_here(row):
+            return f"{host_platform().os_name} cannot run programs for {row.system.name}"
+        served = [
+            p for p in row.pythons if asset.kind == "wheel" and wheel.serves(asset.name, str(p))
+        ]
+        return (
+            sources.absence(row.run_on, served[0]) if served and not row.tested_in(served) else None
+        )
+
+    assets = tuple(a.model_copy(update={"why_not_run": reason(a)}) for a in result.files)
+    return result.model_copy(update={"files": assets})

@@ -5,7 +5,7 @@ import re
 import shlex
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from crossdock.hardware.cpus import Cpu
@@ -31,6 +31,7 @@ class Step:
     target: str = ""  # what to import, as `module` or `module:attribute`
     path: str = ""  # the binary that this loads
     excuse: str = ""  # a pattern for errors that leave it unloaded, and are no failure
+    enabled_gil: bool = False  # set once it has been loaded
 
     def may_need_more_than(self, cpu: Cpu) -> bool:
         named = self.path and instruction_set_in(self.target or self.name)
@@ -86,4 +87,4 @@ def _run(steps: Sequence[Step], python: Callable[[process.Command], object]) -> 
         *numbers, last = (report.read_text().split() if report.exists() else []) or [""]
     if last != "end":
         raise CrossdockError("Python exited before all was loaded; does an import end the program?")
-    return [steps[int(number)] for number in numbers]
+    return [replace(steps[int(n.rstrip("+"))], enabled_gil=n.endswith("+")) for n in numbers]

@@ -74,6 +74,7 @@ class Models:
             loaded=tuple(loaded),
             not_loaded=tuple(sorted(trial.binaries.keys() - loaded)),
             imported=tuple(dict.fromkeys(trial.imported)) or None,
+            enable_gil=tuple(dict.fromkeys(trial.enable_gil)) or None,
             facts=facts.stated(smoke.facts, trial.outputs) or None,
             counts=trial.counts or None,
             error=str(error) if error else None,

@@ -30,7 +30,8 @@ def check_sdist(row: RowPlan, path: Path, workspace: Workspace) -> Check:
 
 
 def _built_like(like: RowPlan, row: RowPlan, path: Path, workspace: Workspace) -> Check:
-    build = Build(like, ("wheel",), like.pythons[:1])
+    pythons = like.tested_in(like.pythons)[:1]
+    build = Build(like, ("wheel",), tuple(pythons) or like.pythons[:1])
     runnable = [name for name in like.cpus if can_run(CPUS[name], like.system)]
     built_only = Check(file=path.name, cpu="host", how="not-run", passed=True)
     activity.step(f"building a wheel from the sdist, as for {like.system.name}")
@@ -40,8 +41,8 @@ def _built_like(like: RowPlan, row: RowPlan, path: Path, workspace: Workspace) -
             files.remove(folder)
             found = Symbols(symbols.folder_in(out), workspace.source, workspace.prefix)
             models = Models(like, runnable[-1:], workspace.source / row.row.source, found)
-            is_testable = runnable and like.can_test(made[0].path.name)
-            checks = check_wheel(models, made[0].path, like.pythons[0]) if is_testable else []
+            is_testable = runnable and pythons and like.can_test(made[0].path.name)
+            checks = check_wheel(models, made[0].path, pythons[0]) if is_testable else []
     except CrossdockError as failure:
         checks = [built_only.model_copy(update={"passed": False, "error": str(failure)})]
     check = next(iter(checks), built_only)

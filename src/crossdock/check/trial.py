@@ -34,6 +34,7 @@ class Trial:
     path: str = os.defpath
     outputs: list[str] = field(default_factory=list)  # of the row's own commands
     imported: list[str] = field(default_factory=list)
+    enable_gil: list[str] = field(default_factory=list)
     too_new: set[str] = field(default_factory=set)  # met an illegal instruction, as named
     repeat: str | None = None  # a command that does what has failed
     _touched: set[Path] = field(default_factory=set)
@@ -93,6 +94,7 @@ class Trial:
     def load(self, steps: Sequence[loading.Step], python: process.Command, what: str) -> None:
         run = partial(self._run, what, files.fresh_folder(self.scratch / "empty"), {})
         for step in loading.load(steps, self.cpu, lambda s: run([*python, *s]), self.too_new):
+            self.enable_gil += [step.target or step.name] * step.enabled_gil
             if step.path:
                 self._touched.add(Path(step.path))
             else:

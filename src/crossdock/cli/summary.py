@@ -15,7 +15,7 @@ from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import HOST, XCODE
 from crossdock.manifest import Check, TargetResult
 from crossdock.support.console import terminal
-from crossdock.systems import host_platform
+from crossdock.systems import has_native_runner, host_platform
 lazy from crossdock.pipeline import Outcome
 lazy from crossdock.release.scheduler import Finished
 
@@ -89,7 +89,11 @@ def _detail(target: TargetResult) -> str:
     verb = "linked with" if cpus == XCODE.name else "ran on"
     details = [f"{verb} {cpus}"] if cpus else []
     if unrun := [asset.kind for asset in target.files if asset.verified == "not-run"]:
-        verdict = "the row allows that" if target.allow_not_run else "that blocks publishing"
+        blocks = target.unproven(has_native_runner(target.platform))
+        verdict = "that blocks publishing" if blocks else "the row allows that"
         what = ", ".join(target.never_run()) or f"the {' or '.join(dict.fromkeys(unrun))}"
         details.append(f"nothing ran {textwrap.shorten(what, 200, placeholder='...')}; {verdict}")
+    details += dict.fromkeys(asset.why_not_run for asset in target.files if asset.why_not_run)
+    if names := sorted({name for check in target.checks for name in check.enable_gil or ()}):
+        details.append(f"{', '.join(names)} turns the GIL back on")
     return "; ".join(details) or ", ".join(asset.kind for asset in target.files)

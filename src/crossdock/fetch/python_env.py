@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -39,8 +39,16 @@ def uv(*arguments: str | Path, what: str, env: Mapping[str, str] = {}) -> None:
         process.run(command, cwd=store.root(), env=env, inherit=(*NETWORK, "UV_*"), what=what)
 
 
-def environment(requirements: Iterable[str], base: Path | None = None) -> Path:
-    """The interpreter of an environment that holds exactly `requirements`."""
+def environment(
+    requirements: Iterable[str],
+    base: Path | None = None,
+    adapt: Callable[[Path], object] | None = None,
+    variant: object = None,
+) -> Path:
+    """The interpreter of an environment that holds exactly `requirements`.
+
+    `adapt` changes it once it is made, and `variant` stands for all that decides how.
+    """
     wanted, pins = sorted(set(requirements)), _pins.get()
     base = base or Path(sys.executable).resolve()
 
@@ -51,6 +59,8 @@ def environment(requirements: Iterable[str], base: Path | None = None) -> Path:
             (folder / "pins.txt").write_text("\n".join(pins))
             constraints = ("--constraints", (folder / "pins.txt").as_uri())
             uv(*install, *constraints, "--", *wanted, what=f"installing {', '.join(wanted)}")
+        if adapt:
+            adapt(folder)
 
-    name = f"python-env-{short_digest(base, base.stat().st_mtime, wanted, pins)}"
+    name = f"python-env-{short_digest(base, base.stat().st_mtime, wanted, pins, variant)}"
     return store.provide(name, "the build requirements", fill) / "bin/python"

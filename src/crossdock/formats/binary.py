@@ -27,6 +27,7 @@ class Binary:
     # Each symbol version that it requires, such as GLIBC_2.28, and one symbol that does.
     symbol_versions: tuple[tuple[str, str], ...] = ()
     python_symbols: tuple[str, ...] = ()  # what it takes from the interpreter
+    python_exports: tuple[str, ...] = ()  # its own names that look like the interpreter's
     is_python_module: bool = False
     build_id: str = ""  # in hexadecimal
 
@@ -63,6 +64,7 @@ def _read_mach_o(path: Path) -> Binary:
         return Binary(path, "damaged Mach-O")
     kinds = lief.MachO.Header.FILE_TYPE
     imports = (str(symbol.name).removeprefix("_") for symbol in first.imported_symbols)
+    exports = (str(symbol.name).removeprefix("_") for symbol in first.exported_symbols)
     own_name = lief.MachO.LoadCommand.TYPE.ID_DYLIB
     return Binary(
         path,
@@ -73,6 +75,7 @@ def _read_mach_o(path: Path) -> Binary:
         needed=tuple(library.name for library in first.libraries if library.command != own_name),
         rpaths=tuple(rpath.path for rpath in first.rpaths),
         python_symbols=tuple(filter(_PYTHON_SYMBOL.match, imports)),
+        python_exports=tuple(filter(_PYTHON_SYMBOL.match, exports)),
         is_python_module=any(first.has_symbol(f"_{hook}") for hook in _module_hooks(path)),
     )
 
@@ -154,6 +157,9 @@ def _read_elf(path: Path) -> Binary:
         rpaths=tuple(rpaths),
         symbol_versions=tuple(versions.items()),
         python_symbols=tuple(filter(_PYTHON_SYMBOL.match, (str(s.name) for s in imports))),
+        python_exports=tuple(
+            filter(_PYTHON_SYMBOL.match, (str(s.name) for s in elf.exported_symbols))
+        ),
         is_python_module=any(map(elf.has_dynamic_symbol, _module_hooks(path))),
         build_id=bytes(note.content)[16:].hex() if note else "",
     )

@@ -20,6 +20,8 @@ class Arch:
     elf: str  # the ELF header's machine, as LIEF names it
     bits: int = 64
     byte_order: str = "little"
+    long_double: int = 16  # its size on Linux
+    max_align: int = 16
     largest_page: int = 4096  # that a kernel may use
     glibc: str = "2.17"  # the oldest that manylinux has for it
     zig_glibc: str = "2.17"  # the oldest whose symbols zig will list
@@ -56,7 +58,8 @@ _TABLE = (
     ),
     Arch(
         name="s390x", machine="s390x", triplet="s390x-linux-gnu", zig="s390x", qemu="s390x",
-        debian="s390x", elf="S390", byte_order="big", python="3.11", flags=("-march=z196",),
+        debian="s390x", elf="S390", byte_order="big", max_align=8, python="3.11",
+        flags=("-march=z196",),
         models=(Cpu("s390x", "big-endian, no vector facility", "qemu,vx=off,vxeh=off,vxeh2=off"),),
         rust="s390x-unknown-linux-gnu",
     ),
@@ -70,6 +73,7 @@ _TABLE = (
     Arch(
         name="armv7", machine="armv7l", triplet="arm-linux-gnueabihf", zig="arm", qemu="arm",
         debian="armhf", elf="ARM", bits=32, glibc="2.31", image_glibc="2.31",
+        long_double=8, max_align=8,
         flags=("-march=armv7-a", "-mfpu=vfpv3-d16"),
         debian_13_flags=("-D_TIME_BITS=64", "-D_FILE_OFFSET_BITS=64"),
         models=(
@@ -80,7 +84,7 @@ _TABLE = (
     ),
     Arch(
         name="x86", machine="i686", triplet="i386-linux-gnu", zig="x86", qemu="i386",
-        debian="i386", elf="I386", bits=32, flags=("-march=i686",),
+        debian="i386", elf="I386", bits=32, long_double=12, flags=("-march=i686",),
         models=(Cpu("i686", "32-bit x86: SSE3, nothing later", "qemu32"),),
         rust="i686-unknown-linux-gnu",
     ),

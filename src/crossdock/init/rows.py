@@ -11,20 +11,12 @@ from crossdock.init import libraries
 from crossdock.init.report import Report
 from crossdock.init.survey import Survey
 from crossdock.matrix import model
-from crossdock.python.spec import PYTHONS
 from crossdock.systems import ANY, PLATFORMS
 from crossdock.systems.base import System
 
 type Settings = dict[str, Any]
 
 ANDROID = PLATFORMS["android-arm64"]
-# GitHub's, for the platforms that nothing on Linux can run.
-_NATIVE_RUNNERS = {
-    "macos-arm64": "macos-15",
-    "macos-x64": "macos-15-intel",
-    "ios": "macos-15",
-    "windows-arm64": "windows-11-arm",
-}
 _GROUPS = {"macos": "macOS", "ios": "iOS", ANY.name: "Source"}
 
 
@@ -43,7 +35,8 @@ def archive_rows(survey: Survey, report: Report) -> list[Settings]:
 
 
 def with_native_runner(row: Settings, report: Report) -> Settings:
-    if not (runner := _NATIVE_RUNNERS.get(row["platform"])):
+    system = PLATFORMS[row["platform"]]
+    if not (runner := system.native_runner) or CPUS[system.default_cpus[0]].qemu:
         return row
     report.choose("`allow-not-run` where nothing on Linux runs the row; its `native-runner` does.")
     return row | {"native-runner": runner, "smoke": row.get("smoke", {}) | {"allow-not-run": True}}
@@ -89,7 +82,9 @@ def android_rows(survey: Survey) -> list[Settings]:
     else:
         variable, sdk = sdks.NDK, "the Android NDK"
         row |= {"toolchain": "ndk", "ctest": survey.has_ctest}
-    if project and plain_plan(survey, ANDROID).pythons[0] < PYTHONS["3.13"]:
+    if project and not all(
+        project.supports(p.version) for p in plain_plan(survey, ANDROID).pythons
+    ):
         row["disabled"] = "Android needs Python 3.13 or later"
     elif not os.environ.get(variable):
         row["disabled"] = f"install {sdk}, set {variable} to its folder, and delete this line"

@@ -81,18 +81,16 @@ class WheelRows:
             if asked:
                 self.report.leave("platforms", system.name, reason.replace(system.name, "each"))
             return
-        if not (pythons := self._pythons(system, asked)):
-            reason = f"there is no Python {self.project.requires_python} to run it in"
-            yield {**bare_row(system), "disabled": reason}
-            return
-        groups = self._grouped(system, pythons)
+        groups = self._grouped(system, self._pythons(system, asked))
         groups.sort(key=lambda group: (sources.default(system) not in group[1], -len(group[1])))
         for settings, group in groups:
             row = bare_row(system)
             if group is not groups[0][1]:
                 row["id"] += f"-{group[0].abi}"
                 row["label"] += f", Python {' and '.join(map(str, group))}"
-            yield {**row, "python": list(map(str, group)), **settings}
+            if tuple(group) != plain_plan(self.survey, system).pythons:
+                row["python"] = list(map(str, group))
+            yield row | settings
 
     def _grouped(
         self, system: System, pythons: list[PythonSpec]
@@ -115,28 +113,21 @@ class WheelRows:
         return groups
 
     def _pythons(self, system: System, asked: list[str]) -> list[PythonSpec]:
-        available = [p for p in sources.available(system) if self.project.supports(p.version)]
         usual = list(plain_plan(self.survey, system).pythons)
-        if not sources.available(system):  # it is tested on a machine of its own system
-            return usual
-        usual = [python for python in usual if python in available]
         if not self.cibw.exists:
-            return usual
+            threaded = [p for p in PYTHONS.values() if p.threading and p.with_gil in usual]
+            return sorted(usual + threaded) if self._is_free_threaded else usual
         if not asked:
             self.report.choose(f"A row for {system.name}, which the project did not build.")
             linux = [name for name in self.cibw.wheels if "-manylinux" in name]
             asked = [name for name in linux if name.endswith(("x86_64", "aarch64"))] or linux
         abis = {name.partition("-")[0] for name in asked}
-        wanted = [python for python in PYTHONS.values() if python.abi in abis]
-        pythons = [python for python in wanted if python in available]
-        # A stable-ABI wheel can be built with a later Python than the one that it is named for.
-        tags = set(map(self.project.wheel_tag, wanted)) - set(map(self.project.wheel_tag, pythons))
-        pythons += [python for python in usual if self.project.wheel_tag(python) in tags]
-        served = set(map(self.project.wheel_tag, pythons))
-        if lacking := [str(p) for p in wanted if self.project.wheel_tag(p) not in served]:
-            reason = f"neither Debian nor conda-forge has it there; {_KEEP}"
-            self.report.leave(f"Python {', '.join(lacking)}", system.name, reason)
-        return sorted(pythons) or usual
+        return [python for python in PYTHONS.values() if python.abi in abis] or usual
+
+    @property
+    def _is_free_threaded(self) -> bool:
+        metadata = self.survey.tree.text("pyproject.toml", "setup.py", "setup.cfg", "PKG-INFO")
+        return "Python :: Free Threading" in metadata
 
     def _translated(self, options: Options) -> Settings:
         settings = build_settings(self.survey, options, self.report)

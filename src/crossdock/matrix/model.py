@@ -235,9 +235,10 @@ class Settings(Section):
         "The row's wheels then go to an index of their own.",
     )
     python: Several[PythonVersion] = Field(
-        default=("3.13",),
+        default=(),
         min_length=1,
-        description="The Pythons to build wheels for and to test them in.",
+        description="The Pythons to build wheels for and to test them in. Default: every "
+        "maintained CPython that the project's requires-python admits.",
     )
     builder: BuilderName = Field(
         default="auto",

@@ -12,6 +12,7 @@ from crossdock.publish.destination import Release
 from crossdock.release import verify
 from crossdock.release.output import PARTIAL
 from crossdock.support.errors import CrossdockError, InputError, listing
+from crossdock.systems import has_native_runner
 
 
 def check_checkout(plan: Plan) -> str:
@@ -84,10 +85,10 @@ def _unproven(manifest: Manifest) -> Iterator[str]:
                 f"run `crossdock smoke --only {name}`, "
                 "or set 'allow-not-run' under the row's 'smoke'"
             )
-            for asset in target.with_checks(target.checks).files:
-                if asset.verified == "not-run":
-                    yield f"{asset.name} was never run; {cure}"
-                elif asset.kind == "sdist" and asset.name not in passed:
+            for asset in target.unproven(has_native_runner(target.platform)):
+                yield f"{asset.name} was never run; {cure}"
+            for asset in target.files:
+                if asset.kind == "sdist" and asset.name not in passed:
                     yield f"no wheel was built from {asset.name}; {cure}"
 
 

@@ -11,7 +11,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from crossdock.python import guest, sources
+from crossdock.python import guest
+from crossdock.python import headers as python_headers
 from crossdock.python.spec import PythonSpec
 from crossdock.support import files
 from crossdock.systems.base import System
@@ -41,19 +42,25 @@ class TargetPython:
 
 
 def pose(
-    python: PythonSpec, system: System, tree: Path, commands: Mapping[str, str], interpreter: Path
+    python: PythonSpec,
+    system: System,
+    tree: Path,
+    commands: Mapping[str, str],
+    interpreter: Path | None,
 ) -> TargetPython:
     """`commands` has CC and the like, and EMULATOR. `interpreter` starts the target's Python."""
-    folder, headers = files.fresh_folder(tree / "python"), sources.headers(system, python)
-    soabi, triplet = python.soabi(system.module_triplet), system.module_triplet
+    folder, headers = files.fresh_folder(tree / "python"), python_headers.headers(system, python)
+    suffixes, triplet = system.module_suffixes(python.abi), system.module_triplet
     tools = {name: shlex.quote(commands[name]) for name in _TOOLS if name in commands}
     variables = {
         **_AS_ON_MANYLINUX,
         **tools,
-        "LDSHARED": f"{tools.get('CC', 'cc')} -shared -s",
-        "LDCXXSHARED": f"{tools.get('CXX', 'c++')} -shared -s",
-        "EXT_SUFFIX": f".{soabi}.so",
-        "SOABI": soabi,
+        "LDSHARED": f"{tools.get('CC', 'cc')} {system.module_link_flags}",
+        "LDCXXSHARED": f"{tools.get('CXX', 'c++')} {system.module_link_flags}",
+        "EXT_SUFFIX": suffixes[0],
+        "SOABI": suffixes[0].split(".")[1],
+        "ABIFLAGS": python.threading,
+        "Py_GIL_DISABLED": int(bool(python.threading)),
         **dict.fromkeys(("MULTIARCH", "HOST_GNU_TYPE"), triplet),
         **dict.fromkeys(("INCLUDEPY", "CONFINCLUDEPY"), str(headers)),
         **dict.fromkeys(("LIBDIR", "LIBPC", "LIBPL"), str(folder)),
@@ -62,16 +69,18 @@ def pose(
         "version": python.version,
         "machine": system.processor,
         "variables": variables,
+        "suffixes": suffixes,
+        "byte_order": system.arch.byte_order,
         "headers": str(headers),
         "tree": str(tree),
-        "interpreter": str(interpreter),
+        "interpreter": interpreter and str(interpreter),
         "emulator": commands.get("EMULATOR"),
     }
     (folder / "target.json").write_text(json.dumps(target))
     shutil.copyfile(Path(guest.__file__).with_name("posing_site.py"), folder / "sitecustomize.py")
     # Asked for no interpreter, FindPython turns to this script, or else to the host's.
     answers = {
-        "--extension-suffix": f".{soabi}.so",
+        "--extension-suffix": suffixes[0],
         "--abiflags": python.threading,
         "--includes": f"-I{headers}",
         "--prefix": str(folder),
@@ -82,5 +91,5 @@ def pose(
         files.write_script(folder / f"bin/python{name}-config", f"case $1 in\n{cases}esac")
     uname = f'case $* in -m | -p) echo {system.processor} ;; *) exec /bin/uname "$@" ;; esac'
     files.write_script(folder / "machine/uname", uname)
-    env = {"PYTHONPATH": str(folder), "_PYTHON_HOST_PLATFORM": f"linux-{system.processor}"}
+    env = {"PYTHONPATH": str(folder), "_PYTHON_HOST_PLATFORM": system.python_platform}
     return TargetPython(python, headers, folder, env)

@@ -1,8 +1,6 @@
-"""Where each CPython comes from: the target's for headers and tests, the host's for building."""
+"""Where each CPython comes from: the target's for tests, and the host's for building."""
 
 import os
-import re
-import shutil
 import sys
 from pathlib import Path
 
@@ -16,7 +14,7 @@ OWN = PythonSpec.named(f"3.{sys.version_info.minor}{'t' * ('t' in getattr(sys, '
 
 
 def available(system: System) -> list[PythonSpec]:
-    """Those that a Linux machine can get for the system."""
+    """The interpreters that a Linux machine can get for the system. A build needs none."""
     return [p for p in PYTHONS.values() if system.conda in p.conda or debian_suite(system, p)]
 
 
@@ -29,40 +27,18 @@ def debian_suite(system: System, python: PythonSpec) -> str | None:
     return python.debian if python.debian and has_port else None
 
 
-def refusal(system: System, python: PythonSpec) -> str | None:
-    if python in (known := available(system)):
+def absence(system: System, python: PythonSpec) -> str | None:
+    """Why there is no such interpreter to test in."""
+    if python in available(system):
         return None
-    choices = " or ".join(map(str, known))
-    return (
-        f"neither Debian nor conda-forge has Python {python} for {system.name}; "
-        f"set 'python' to {choices}"
-    )
+    return f"neither Debian nor conda-forge has Python {python} for {system.name}"
 
 
 def from_conda(system: System, python: PythonSpec) -> Path:
-    if reason := refusal(system, python):
+    if reason := absence(system, python):
         raise ToolError(reason)
     specs = [f"python {python.version}.*", f"python_abi {python.version}.* *_{python.abi}"]
     return conda.unpacked(f"Python {python} for {system.name}", system.conda, specs)
-
-
-def headers(system: System, python: PythonSpec) -> Path:
-    """The folder of the target's Python.h, with its own pyconfig.h."""
-    name = f"python{python}"
-    if not (suite := debian_suite(system, python)):
-        return from_conda(system, python) / "include" / name
-
-    def keep_headers(root: Path) -> None:
-        (root / "usr/include" / name).rename(root / name)
-        config = next(root.glob(f"usr/include/*/{name}/pyconfig.h")).read_text()
-        # Debian has widened time_t on 32-bit Arm, and manylinux has not.
-        size = f"define SIZEOF_TIME_T {system.arch.bits // 8}"
-        (root / name / "pyconfig.h").write_text(re.sub(r"define SIZEOF_TIME_T \d", size, config))
-        shutil.rmtree(root / "usr")
-
-    what, packages = f"Python {python}'s headers for {system.name}", [f"lib{name}-dev"]
-    root = debian.unpacked(what, system.arch.debian, packages, suite, keep_headers, "headers")
-    return root / name
 
 
 def host_interpreter(python: PythonSpec) -> Path:
@@ -74,4 +50,6 @@ def host_interpreter(python: PythonSpec) -> Path:
     for prefix in (Path("/usr"), Path("/usr/local"), *installed):
         if (program := prefix / f"bin/python{python}").is_file():
             return program.resolve()
+    if python.threading and absence(host_platform(), python):
+        return host_interpreter(python.with_gil)  # it poses as free-threaded
     return from_conda(host_platform(), python) / f"bin/python{python}"

@@ -1,4 +1,4 @@
-"""Each CPython is one row: what it is called, and who packages it."""
+"""Each CPython is one row: what it is called, and who packages an interpreter."""
 
 from dataclasses import dataclass, field
 
@@ -13,6 +13,7 @@ class PythonSpec:
     threading: str = ""  # `t` for a free-threaded one
     debian: str = field(default="", compare=False)  # the suite that has it
     conda: tuple[str, ...] = field(default=(), compare=False)  # conda-forge's folders that have it
+    is_maintained: bool = field(default=True, compare=False)
 
     def __str__(self) -> str:
         return f"{self.version}{self.threading}"
@@ -25,8 +26,9 @@ class PythonSpec:
     def abi(self) -> str:
         return f"cp3{self.minor}{self.threading}"
 
-    def soabi(self, triplet: str) -> str:
-        return f"cpython-{self.abi.removeprefix('cp')}-{triplet}"
+    @property
+    def with_gil(self) -> PythonSpec:
+        return PythonSpec.named(self.version)
 
     @staticmethod
     def named(name: str) -> PythonSpec:
@@ -38,13 +40,14 @@ class PythonSpec:
 PYTHONS = frozendict(
     (str(python), python)
     for python in (
-        PythonSpec(10, conda=_COMMON),
+        PythonSpec(10, conda=_COMMON, is_maintained=False),
         PythonSpec(11, debian=OLDSTABLE, conda=_COMMON),
         PythonSpec(12, conda=_COMMON),
         PythonSpec(13, debian=STABLE, conda=_COMMON),
         PythonSpec(14, conda=_COMMON),
         PythonSpec(14, "t", conda=_COMMON),
         PythonSpec(15, debian=TESTING),
+        PythonSpec(15, "t"),
     )
 )
 DEFAULT = PYTHONS["3.13"]

@@ -59,7 +59,9 @@ class Project:
 
     def given(self, config_settings: Mapping[str, str | Sequence[str]]) -> Self:
         """As it builds with a row's settings, which may ask for the stable ABI."""
-        asked = re.search(r"py-(?:limited-)?api\W+((?:cp|py)3\d*)", str(dict(config_settings)))
+        asked = re.search(
+            r"py-(?:limited-)?api\W+((?:cp|py)3\d*(?:\.cp3\d+t)?)", str(dict(config_settings))
+        )
         return replace(self, python_api=asked[1]) if asked else self
 
     def supports(self, python: str) -> bool:
@@ -70,6 +72,9 @@ class Project:
         """The Python and ABI tags of the wheel that serves `python`."""
         if not self.has_extensions:
             return f"{self.python_api}-none"
+        both = re.search(r"cp3(\d+)t$", self.python_api)
+        if both and python.minor >= int(both[1]):
+            return f"cp3{both[1]}-abi3.abi3t"
         stable = re.match(r"cp3(\d+)\b", self.python_api)
         if stable and python.minor >= int(stable[1]) and not python.threading:
             return f"{stable[0]}-abi3"

@@ -26,3 +26,8 @@ def host_platform() -> System:
 def platform_of(cpu: Cpu) -> System:
     """The one whose programs the model runs."""
     return next((s for s in PLATFORMS.values() if cpu in s.models), None) or host_platform()
+
+
+def has_native_runner(platform: str) -> bool:
+    """One that a later crossdock has added is given no benefit of the doubt."""
+    return platform not in PLATFORMS or bool(PLATFORMS[platform].native_runner)

@@ -28,6 +28,7 @@ class System:
     default_cpus: tuple[str, ...] = (HOST.name,)  # the first is the baseline
     conda: str = ""  # conda-forge's folder of its Pythons
     image_floor: str = ""  # that of cibuildwheel's container image, if it has one
+    native_runner: str = ""  # GitHub's, where Linux cannot run all that is built for it
 
     # A row chooses these.
     floor: str = ""  # the oldest version of the system that the artifacts claim
@@ -48,6 +49,8 @@ class System:
     is_always_run_natively: ClassVar[bool] = False  # whichever CPUs the row names
     uses_debian: ClassVar[bool] = False  # its programs run among Debian's libraries and Python
     builds_modules: ClassVar[bool] = False  # extension modules can be cross-built for it
+    oldest_python: ClassVar[int] = 0  # the minor version of the first CPython that supports it
+    module_link_flags: ClassVar[str] = "-shared -s"
     markers: ClassVar[Mapping[str, str]] = frozendict()  # PEP 508's, where they are not Linux's
 
     @property
@@ -62,6 +65,44 @@ class System:
     def module_triplet(self) -> str:
         """What follows the Python's version in an extension module's name, if that is known."""
         return ""
+
+    def module_suffixes(self, abi: str) -> tuple[str, ...]:
+        """How a module's name ends in a wheel with this ABI tag. The first is the usual."""
+        if abi.startswith("abi3"):
+            return (f".{abi}.so", ".so")
+        own = f".cpython-{abi.removeprefix('cp')}-{self.module_triplet}.so"
+        return (own, ".abi3t.so" if abi.endswith("t") else ".abi3.so", ".so")
+
+    @property
+    def python_platform(self) -> str:
+        """As sysconfig.get_platform() gives it."""
+        return f"linux-{self.processor}"
+
+    @property
+    def python_macros(self) -> Mapping[str, int | None]:
+        """Those of pyconfig.h that may differ from x86-64 Linux's. None is undefined."""
+        arch, is_big = self.arch, self.arch.byte_order == "big"
+        words = ("LONG", "VOID_P", "SIZE_T", "UINTPTR_T", "PTHREAD_T", "TIME_T")
+        truths = {
+            "WORDS_BIGENDIAN": is_big,
+            "DOUBLE_IS_BIG_ENDIAN_IEEE754": is_big,
+            "DOUBLE_IS_LITTLE_ENDIAN_IEEE754": not is_big,
+            "HAVE_LARGEFILE_SUPPORT": arch.bits == 32,
+            **dict.fromkeys(("HAVE_GCC_UINT128_T", "HAVE___UINT128_T"), arch.bits == 64),
+            "HAVE_GCC_ASM_FOR_X64": arch.name == "x64",
+            "HAVE_GCC_ASM_FOR_X87": arch.name in ("x64", "x86"),
+            "X87_DOUBLE_ROUNDING": arch.name == "x86",
+            "HAVE_USABLE_WCHAR_T": arch.name in ("arm64", "armv7"),
+            "PY_HAVE_PERF_TRAMPOLINE": arch.name in ("x64", "arm64"),
+        }
+        return {
+            **{f"SIZEOF_{name}": arch.bits // 8 for name in words},
+            **dict.fromkeys(("ALIGNOF_LONG", "ALIGNOF_SIZE_T"), arch.bits // 8),
+            "SIZEOF_WCHAR_T": 4,
+            "SIZEOF_LONG_DOUBLE": arch.long_double,
+            "ALIGNOF_MAX_ALIGN_T": arch.max_align,
+            **{name: 1 if is_true else None for name, is_true in truths.items()},
+        }
 
     @property
     def rust_target(self) -> str:

@@ -11,8 +11,7 @@ MANY = ", ".join(f"D{n}: 1" for n in range(9000))
 @pytest.mark.parametrize(
     ("settings", "cure"),
     [
-        ("platform: linux-riscv64, python: 3.12", "set 'python' to 3.13 or 3.15"),
-        ("platform: linux-x64, python: 3.15t", "has Python 3.15t for linux-x64"),
+        ("platform: linux-x64, python: 3.13t", "has no Python 3.13t; choose from 3.10, 3.11"),
         ("platform: macos-arm64", "extension modules for macos-arm64 need its own Python"),
         ("platform: windows-x64, builder: cibuildwheel", "cibuildwheel cannot build windows-x64"),
         ("platform: linux-x64, toolchain: gcc", "write zig, host, ndk or the path"),

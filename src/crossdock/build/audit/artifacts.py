@@ -72,7 +72,10 @@ def _wheel_findings(
         yield f"it is empty; {advice}"
     elif not plan.system.is_portable and not binaries:
         yield f"it is empty of machine code, yet tagged for {plan.system.name}; {advice}"
-    tag = min(parse_wheel_filename(name)[3], key=str)
+    # abi3t before abi3, since it allows less.
+    tag = min(parse_wheel_filename(name)[3], key=lambda tag: (tag.abi != "abi3t", str(tag)))
+    provided = {symbol for binary in binaries for symbol in binary.python_exports}
     for binary in binaries:
-        for finding in python_tags.findings(binary, tag, plan.system):
+        unknown = python_tags.unknown_imports(binary, tag, plan.system, provided)
+        for finding in (*python_tags.findings(binary, tag, plan.system), *unknown):
             yield f"{binary.path.relative_to(tree)} {finding}"

@@ -1,30 +1,42 @@
 """Whether a wheel's Python and ABI tags are true of its binaries."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from packaging.tags import Tag
 lazy from abi3info import DATAS, FUNCTIONS
 
 from crossdock.formats.binary import Binary
+from crossdock.python import sources
+from crossdock.python.headers import exports
+from crossdock.python.spec import PYTHONS
 from crossdock.systems.base import System
 
-_SUFFIX = re.compile(r"\.(cpython-[\w-]+|abi3[\w-]*)\.so$")
+_SUFFIX = re.compile(r"\.(cpython-[\w-]+|abi3[\w-]*)\.so$|\.cp3\d+t?-\w+\.pyd$")
 
 
 def findings(binary: Binary, tag: Tag, platform: System) -> Iterator[str]:
-    suffix = match[1] if (match := _SUFFIX.search(binary.path.name)) else None
+    suffix = match[0] if (match := _SUFFIX.search(binary.path.name)) else None
     if tag.abi == "none":
         if binary.python_symbols or suffix:
             yield f"uses Python's C API, but the tag {tag.interpreter}-none promises any Python"
         return
-    if system := platform.module_triplet:
-        own = f"cpython-{tag.abi.removeprefix('cp')}-{system}"
-        allowed = "abi3" if tag.abi == "abi3" else own
-        if suffix not in (None, "abi3", allowed):
-            yield f"has the suffix of another Python; a {tag} wheel needs .{allowed}.so"
-    if tag.abi == "abi3" and (unstable := sorted(_outside_the_stable_abi(binary, tag))):
+    # The suffixes of other interpreters and systems are not known.
+    if platform.builds_modules and tag.interpreter.startswith("cp"):
+        allowed = platform.module_suffixes(tag.abi)
+        if suffix and suffix not in allowed:
+            yield f"has the suffix of another Python; a {tag} wheel needs {allowed[0]}"
+    if tag.abi.startswith("abi3") and (unstable := sorted(_outside_the_stable_abi(binary, tag))):
         yield f"uses {', '.join(unstable[:5])}, not in the stable ABI of {tag.interpreter}"
+
+
+def unknown_imports(binary: Binary, tag: Tag, system: System, provided: Set[str]) -> Iterator[str]:
+    """What only an import would show elsewhere. `provided` is what the wheel's libraries define."""
+    python = next((p for p in PYTHONS.values() if p.abi == tag.abi), None)
+    if not (python and system.builds_modules and sources.absence(system, python)):
+        return
+    if names := sorted({*binary.python_symbols} - exports(python) - provided):
+        yield f"uses {', '.join(names[:5])}, which Python {python} does not have"
 
 
 def _outside_the_stable_abi(binary: Binary, tag: Tag) -> set[str]:

@@ -3,6 +3,7 @@
 import importlib.metadata
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -15,7 +16,7 @@ from crossdock.build import cargo, hooks
 from crossdock.build.job import Built, Job
 from crossdock.build.rows import RowPlan
 from crossdock.fetch import python_env
-from crossdock.python import sources
+from crossdock.python import headers, sources
 from crossdock.support import activity, files, process
 from crossdock.support.cache.keys import short_digest
 from crossdock.support.errors import CommandError, CrossdockError
@@ -117,8 +118,10 @@ def _environment(job: Job, wanted: set[str]) -> tuple[Path, dict[str, str]]:
         python = python_env.environment(wanted)
         return python, installed_versions(python)
     applicable = sorted(dependencies.applicable(wanted, job.system, job.python.spec))
-    if _can_pose(job, wanted):
-        python = python_env.environment(applicable, sources.host_interpreter(job.python.spec))
+    if _can_pose(job):
+        sizes = {k: v for k, v in job.system.python_macros.items() if k.startswith("SIZEOF_")}
+        host, adapt = sources.host_interpreter(job.python.spec), partial(headers.adapt_numpy, sizes)
+        python = python_env.environment(applicable, host, adapt, sizes)
     else:
         folder = job.tree / f"environment-{short_digest(sorted(wanted))}"
         if not folder.exists():
@@ -127,14 +130,13 @@ def _environment(job: Job, wanted: set[str]) -> tuple[Path, dict[str, str]]:
     return python, installed_versions(python)
 
 
-def _can_pose(job: Job, wanted: set[str]) -> bool:
-    """A Python cannot be told that it has other sizes or another byte order than it has."""
+def _can_pose(job: Job) -> bool:
+    """Sizes and byte order can be posed only in part, so the target's own Python is preferred."""
     project, own, host = job.build.plan.project, job.system.arch, host_platform().arch
-    if (own.bits, own.byte_order) == (host.bits, host.byte_order):
-        return True
-    # NumPy's headers have the sizes written in.
+    assert job.python
+    is_alike = (own.bits, own.byte_order) == (host.bits, host.byte_order)
     asks_compiler = project and project.knows_cross_compiling
-    return bool(asks_compiler) and not any(text.lower().startswith("numpy") for text in wanted)
+    return bool(is_alike or asks_compiler or sources.absence(job.system, job.python.spec))
 
 
 def installed_versions(python: Path) -> dict[str, str]:

@@ -1,4 +1,7 @@
-"""Imports and loads what a request lists, and reports each step that succeeded."""
+"""Imports and loads what a request lists, and reports each step that succeeded.
+
+A plus sign marks one that turned on the GIL.
+"""
 
 import ctypes
 import importlib
@@ -17,10 +20,15 @@ def _import(target: str, path: str) -> None:
         ctypes.CDLL(path)
 
 
+def _has_gil() -> bool:
+    return bool(getattr(sys, "_is_gil_enabled", lambda: True)())
+
+
 def main(request: Path) -> None:
     with request.with_suffix(".done").open("w") as report:
         for number, step in enumerate(json.loads(request.read_bytes())):
             print(f"loading {step['name']}", flush=True)
+            had_gil = _has_gil()
             try:
                 if step["target"]:
                     _import(step["target"], step["path"])
@@ -31,7 +39,7 @@ def main(request: Path) -> None:
                     raise
                 print(f"{step['name']} is left unloaded: {error}")
             else:
-                print(number, file=report, flush=True)
+                print(f"{number}{'+' * (_has_gil() > had_gil)}", file=report, flush=True)
         print("end", file=report)
 
 

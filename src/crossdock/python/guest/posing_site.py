@@ -6,9 +6,11 @@ import os
 import platform
 import re
 import shlex
+import struct
 import subprocess
 import sys
 import sysconfig
+import types
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -35,6 +37,11 @@ class _BuiltModules:
         try:
             ctypes.CDLL(str(module))
         except OSError:
+            if not self.target["interpreter"]:
+                raise ImportError(
+                    f"the build imports {module.name}, and there is no such Python to run it in; "
+                    "leave that version out of the row's 'python'"
+                ) from None
             given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
             os.environ["PYTHONPATH"] = os.pathsep.join([*given, sysconfig.get_path("purelib")])
             interpreter = self.target["interpreter"]
@@ -52,6 +59,7 @@ def _describe_python(target: dict[str, Any], suffixes: list[str]) -> None:
         sysconfig.get_config_vars().update(sysconfig.parse_config_h(config), **target["variables"])
     # A new list, because the import system keeps using the old one.
     vars(importlib.machinery)["EXTENSION_SUFFIXES"] = suffixes
+    vars(sys)["abiflags"] = target["variables"]["ABIFLAGS"]
     vars(sys.implementation)["_multiarch"] = target["variables"]["MULTIARCH"]
 
 
@@ -60,6 +68,31 @@ def _describe_machine(machine: str) -> None:
     os.uname = lambda: uname
     vars(platform)["_uname_cache"] = None
     vars(platform.uname())["processor"] = machine
+
+
+def _describe_layout(sizes: dict[str, Any], byte_order: str) -> None:
+    """Only to the project's own code, since libraries have to work with this Python's true ones."""
+    pointer, long = sizes["SIZEOF_VOID_P"], sizes["SIZEOF_LONG"]
+    if (pointer, long, byte_order) == (struct.calcsize("P"), struct.calcsize("l"), sys.byteorder):
+        return
+
+    def is_for_the_project() -> bool:
+        return not re.search("/lib/python3|^<frozen", sys._getframe(2).f_code.co_filename)
+
+    class Sys(types.ModuleType):
+        def __getattribute__(self, name: str) -> Any:
+            if name in told and is_for_the_project():
+                return told[name]
+            return super().__getattribute__(name)
+
+    def calcsize(format: str) -> int:
+        size = {"P": pointer, "n": pointer, "l": long}.get(str(format).lstrip("@"))
+        return size if size and is_for_the_project() else true_size(format)
+
+    told = {"maxsize": 2 ** (8 * pointer - 1) - 1, "byteorder": byte_order}
+    true_size, sys.__class__ = struct.calcsize, Sys
+    vars(struct)["calcsize"] = calcsize
+    vars(platform)["architecture"] = lambda *_, **__: (f"{8 * pointer}bit", "ELF")
 
 
 def _emulate_built_programs(target: dict[str, Any], is_foreign: bool) -> None:
@@ -91,7 +124,7 @@ def _emulate_built_programs(target: dict[str, Any], is_foreign: bool) -> None:
             args = [in_shell(words[0], keywords.get("cwd")), *words[1:]]
         elif words and is_built(words[0], keywords.get("cwd")):
             args = [target["emulator"], *words]
-        elif is_foreign and is_python_for_modules(words):
+        elif is_foreign and target["interpreter"] and is_python_for_modules(words):
             args = [target["interpreter"], *words[1:]]
         start(self, args, *more, **keywords)
 
@@ -100,11 +133,12 @@ def _emulate_built_programs(target: dict[str, Any], is_foreign: bool) -> None:
 
 
 def _pose(target: dict[str, Any]) -> None:
-    suffixes = [target["variables"]["EXT_SUFFIX"], ".abi3.so", ".so"]
+    suffixes = target["suffixes"]
     if is_foreign := suffixes[0] not in importlib.machinery.EXTENSION_SUFFIXES:
         sys.meta_path.insert(0, _BuiltModules(target, suffixes))
     _describe_python(target, suffixes)
     _describe_machine(target["machine"])
+    _describe_layout(sysconfig.get_config_vars(), target["byte_order"])
     if target["emulator"]:
         _emulate_built_programs(target, is_foreign)
 

@@ -21,6 +21,7 @@ class Android(System):
     rpaths = ("$ORIGIN", "$ORIGIN/../lib")
     runners = ("phone",)
     uses_debian = True
+    oldest_python = 13
 
     @property
     @override

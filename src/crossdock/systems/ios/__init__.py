@@ -57,5 +57,12 @@ class Ios(System):
 
 
 PLATFORMS = [
-    Ios(name="ios", arch=ARCHES["arm64"], processor="arm64", oldest="14.0", default_cpus=("xcode",))
+    Ios(
+        name="ios",
+        arch=ARCHES["arm64"],
+        processor="arm64",
+        oldest="14.0",
+        default_cpus=("xcode",),
+        native_runner="macos-15",
+    )
 ]

@@ -47,6 +47,11 @@ class MacOS(System):
 
 
 PLATFORMS = [
-    MacOS(name=f"macos-{arch}", arch=ARCHES[arch], processor=own, machine=own.upper(), oldest=floor)
-    for arch, own, floor in (("arm64", "arm64", "11.0"), ("x64", "x86_64", "10.15"))
-]
+    MacOS(
+        name=f"macos-{arch}", arch=ARCHES[arch], processor=own, machine=own.upper(), oldest=floor,
+        native_runner=runner,
+    )
+    for arch, own, floor, runner in (
+        ("arm64", "arm64", "11.0", "macos-15"), ("x64", "x86_64", "10.15", "macos-15-intel")
+    )
+]  # fmt: skip

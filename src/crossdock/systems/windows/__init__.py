@@ -61,8 +61,10 @@ PLATFORMS = [
     Windows(
         name="windows-x64", arch=ARCHES["x64"], processor="AMD64", machine="AMD64", oldest="10",
         default_cpus=("wine-x86-64", "wine", "host"), conda="win-64",
+        native_runner="windows-2025",
     ),
     Windows(
-        name="windows-arm64", arch=ARCHES["arm64"], processor="ARM64", machine="ARM64", oldest="10"
+        name="windows-arm64", arch=ARCHES["arm64"], processor="ARM64", machine="ARM64", oldest="10",
+        native_runner="windows-11-arm",
     ),
 ]  # fmt: skip
