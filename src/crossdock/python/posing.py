@@ -8,7 +8,7 @@ import json
 import shlex
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from crossdock.python import guest
@@ -68,6 +68,7 @@ def pose(
     target = {
         "version": python.version,
         "machine": system.processor,
+        "identity": system.identity and asdict(system.identity),
         "variables": variables,
         "suffixes": suffixes,
         "byte_order": system.arch.byte_order,
@@ -76,7 +77,7 @@ def pose(
         "interpreter": interpreter and str(interpreter),
         "emulator": commands.get("EMULATOR"),
     }
-    (folder / "target.json").write_text(json.dumps(target))
+    (folder / "target.json").write_text(json.dumps(target, default=dict))
     shutil.copyfile(Path(guest.__file__).with_name("posing_site.py"), folder / "sitecustomize.py")
     # Asked for no interpreter, FindPython turns to this script, or else to the host's.
     answers = {
@@ -89,7 +90,16 @@ def pose(
     cases = "".join(f"{flag}) echo {shlex.quote(text)} ;;\n" for flag, text in answers.items())
     for name in {python.version, str(python)}:
         files.write_script(folder / f"bin/python{name}-config", f"case $1 in\n{cases}esac")
-    uname = f'case $* in -m | -p) echo {system.processor} ;; *) exec /bin/uname "$@" ;; esac'
-    files.write_script(folder / "machine/uname", uname)
+    files.write_script(folder / "machine/uname", _uname(system))
     env = {"PYTHONPATH": str(folder), "_PYTHON_HOST_PLATFORM": system.python_platform}
     return TargetPython(python, headers, folder, env)
+
+
+def _uname(system: System) -> str:
+    answers = {"-m | -p": system.processor}
+    if own := system.identity:
+        answers |= {"'' | -s": own.name, "-r": own.release}
+        answers["-sm | -ms | '-s -m'"] = f"{own.name} {system.processor}"
+        answers["-a"] = f"{own.name} localhost {own.release} {system.processor}"
+    cases = "".join(f"{flags}) echo {shlex.quote(text)} ;;\n" for flags, text in answers.items())
+    return f'case $* in\n{cases}*) exec /bin/uname "$@" ;;\nesac'

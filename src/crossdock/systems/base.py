@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 
 from crossdock.hardware.architectures import Arch
 from crossdock.hardware.cpus import HOST, Cpu
+from crossdock.systems.identity import Identity
 lazy from crossdock.formats import wheel
 lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains.toolchain import Toolchain
@@ -77,6 +78,11 @@ class System:
     def python_platform(self) -> str:
         """As sysconfig.get_platform() gives it."""
         return f"linux-{self.processor}"
+
+    @property
+    def identity(self) -> Identity | None:
+        """What a `setup.py` finds when it asks for the system. None where that is Linux."""
+        return None
 
     @property
     def python_macros(self) -> Mapping[str, int | None]:

@@ -70,27 +70,77 @@ def _describe_machine(machine: str) -> None:
     vars(platform.uname())["processor"] = machine
 
 
+def _is_told(libraries: Sequence[str]) -> bool:
+    """Whether the code that is asking is the project's own, or one of `libraries`."""
+    asker = sys._getframe(2)
+    module = f"{asker.f_globals.get('__name__')}."
+    if module.startswith(tuple(f"{name}." for name in libraries)):
+        return True
+    # Meson asks about the build machine, and some projects have their own copy of it.
+    return not re.search("/lib/python3|^<frozen|/mesonbuild/", asker.f_code.co_filename)
+
+
+def _tell_values(values: dict[str, Any], libraries: Sequence[str] = ()) -> None:
+    """Each key names a module's attribute. Other code still gets the true value."""
+
+    def tell(module: types.ModuleType, told: dict[str, Any]) -> None:
+        true_value = type(module).__getattribute__
+
+        def __getattribute__(self: Any, name: str) -> Any:
+            return told[name] if name in told and _is_told(libraries) else true_value(self, name)
+
+        module.__class__ = type("module", (type(module),), {"__getattribute__": __getattribute__})
+
+    for path, value in values.items():
+        module, _, name = path.rpartition(".")
+        tell(importlib.import_module(module), {name: value})
+
+
+def _tell_results(results: dict[str, Any], libraries: Sequence[str] = ()) -> None:
+    """Each key names a module's function. Other code still gets the true result."""
+
+    def posed(true: Any, result: Any) -> Any:
+        return lambda *given, **named: result if _is_told(libraries) else true(*given, **named)
+
+    def with_tuples(value: Any) -> Any:
+        return tuple(map(with_tuples, value)) if isinstance(value, list) else value
+
+    for path, result in results.items():
+        module, _, name = path.rpartition(".")
+        names = vars(importlib.import_module(module))
+        names[name] = posed(names[name], with_tuples(result))
+
+
+def _describe_system(identity: dict[str, Any], machine: str) -> None:
+    name, release = identity["name"], identity["release"]
+    fields = (name, "localhost", release, release, machine)
+    uname = platform.uname_result(*fields)
+    vars(uname)["processor"] = machine
+    results = {
+        "os.uname": os.uname_result(fields),
+        "platform.uname": uname,
+        "platform.system": name,
+        "platform.release": release,
+        "platform.version": release,
+        "platform.platform": f"{name}-{release}-{machine}",
+        "platform.libc_ver": ("", ""),
+    }
+    _tell_results(results | identity["results"], identity["libraries"])
+    _tell_values(identity["values"], identity["libraries"])
+
+
 def _describe_layout(sizes: dict[str, Any], byte_order: str) -> None:
     """Only to the project's own code, since libraries have to work with this Python's true ones."""
     pointer, long = sizes["SIZEOF_VOID_P"], sizes["SIZEOF_LONG"]
     if (pointer, long, byte_order) == (struct.calcsize("P"), struct.calcsize("l"), sys.byteorder):
         return
 
-    def is_for_the_project() -> bool:
-        return not re.search("/lib/python3|^<frozen", sys._getframe(2).f_code.co_filename)
-
-    class Sys(types.ModuleType):
-        def __getattribute__(self, name: str) -> Any:
-            if name in told and is_for_the_project():
-                return told[name]
-            return super().__getattribute__(name)
-
     def calcsize(format: str) -> int:
         size = {"P": pointer, "n": pointer, "l": long}.get(str(format).lstrip("@"))
-        return size if size and is_for_the_project() else true_size(format)
+        return size if size and _is_told(()) else true_size(format)
 
-    told = {"maxsize": 2 ** (8 * pointer - 1) - 1, "byteorder": byte_order}
-    true_size, sys.__class__ = struct.calcsize, Sys
+    true_size = struct.calcsize
+    _tell_values({"sys.maxsize": 2 ** (8 * pointer - 1) - 1, "sys.byteorder": byte_order})
     vars(struct)["calcsize"] = calcsize
     vars(platform)["architecture"] = lambda *_, **__: (f"{8 * pointer}bit", "ELF")
 
@@ -139,6 +189,8 @@ def _pose(target: dict[str, Any]) -> None:
     _describe_python(target, suffixes)
     _describe_machine(target["machine"])
     _describe_layout(sysconfig.get_config_vars(), target["byte_order"])
+    if target["identity"]:
+        _describe_system(target["identity"], target["machine"])
     if target["emulator"]:
         _emulate_built_programs(target, is_foreign)
 

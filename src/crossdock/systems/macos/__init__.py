@@ -6,6 +6,7 @@ from typing import override
 
 from crossdock.hardware.architectures import ARCHES
 from crossdock.systems.base import System
+from crossdock.systems.identity import Identity
 lazy import crossdock.systems.macos.audit as audit
 lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains import apple
@@ -31,6 +32,19 @@ class MacOS(System):
         major, minor = (int(part) for part in f"{self.floor}.0".split(".")[:2])
         version = f"{major}_{minor}" if major == 10 else f"{major + bool(minor)}_0"
         return f"macosx_{version}_{self.processor}"
+
+    @property
+    @override
+    def identity(self) -> Identity:
+        """The oldest Mac that the row claims."""
+        major, minor = (int(part) for part in f"{self.floor}.0".split(".")[:2])
+        kernel = minor + 4 if major == 10 else major + 9 if major < 26 else major - 1
+        return Identity(
+            name=self.os_name,
+            release=f"{kernel}.0.0",
+            values={"sys.platform": "darwin"},
+            results={"platform.mac_ver": (f"{major}.{minor}", ("", "", ""), self.processor)},
+        )
 
     @property
     @override
