@@ -1,6 +1,7 @@
 # pybind11, and a shared library of kernels. For the sdist awkward-cpp==60.
 name: awkward-cpp
 defaults:
+  python: 3.13
   artifacts: wheel
   smoke:
     requires: pytest

@@ -1,6 +1,7 @@
 # Cython. For the sdist levenshtein==0.28.0.
 name: levenshtein
 defaults:
+  python: 3.13
   artifacts: wheel
   smoke:
     requires: [pytest, hypothesis==6.155.7]

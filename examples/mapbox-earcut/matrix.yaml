@@ -1,6 +1,7 @@
 # nanobind, with a stub generator that imports the module. For the sdist mapbox-earcut==2.1.0.
 name: mapbox-earcut
 defaults:
+  python: 3.13
   artifacts: wheel
   smoke:
     requires: pytest

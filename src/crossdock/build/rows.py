@@ -155,7 +155,7 @@ class RowPlan:
     def left_out_of(self, result: TargetResult) -> list[PythonSpec]:
         """The Pythons that `--python` kept from getting their wheel, or from running it."""
         names = [asset.name for asset in result.files if asset.kind == "wheel"]
-        tried = {check.python for check in result.checks if check.file in names}
+        tried = {c.python for c in result.checks if c.file in names} & {*map(str, self.pythons)}
         left_out = []
         for python in self.pythons if self.wheels and self.row.builder != "command" else ():
             name = next((name for name in names if wheel.serves(name, str(python))), None)

@@ -15,6 +15,7 @@ def demo(tmp_path):
 
 def init(project):
     project.crossdock("init")
+    project.replace("matrix.yaml", "defaults:\n", "defaults:\n  python: 3.13\n")
     project.commit()
 
 

@@ -27,7 +27,8 @@ def names_in(project, pattern):
 def wheel_project(root, command, expected):
     project = Project.create(root, "conformance", history=False)
     smoke = f"{{wheel: {command}, cpus: x86-64, expect: {expected}}}"
-    row = f"{{id: x64, platform: linux-x64, source: wheel, artifacts: wheel, smoke: {smoke}}}"
+    settings = f"source: wheel, artifacts: wheel, python: 3.13, smoke: {smoke}"
+    row = f"{{id: x64, platform: linux-x64, {settings}}}"
     project.write("matrix.yaml", f"{MATRIX}      - {row}\n")
     project.git("init", "--initial-branch=main")
     return project

@@ -70,10 +70,10 @@ linux = {archs = ["x86_64", "aarch64"], manylinux-aarch64-image = "manylinux_2_2
     assert pythons(rows) == {
         "linux-x64": "3.13",
         "linux-arm64": "3.12 3.13",
-        "linux-riscv64": "3.13",
+        "linux-riscv64": "3.12 3.13",
     }
     assert (rows["linux-x64"].row.glibc, rows["linux-arm64"].row.glibc) == (None, "2.28")
-    for words in ("Python 3.12 (linux-riscv64)", "3.9, PyPy", "musllinux", "free-threaded-support"):
+    for words in ("3.9, PyPy", "musllinux", "free-threaded-support"):
         assert words in left_out(tmp_path)
 
 

@@ -5,6 +5,8 @@ from tests.support.publishing import runner
 from crossdock.init.survey import survey
 from crossdock.support.errors import InputError
 
+FREE_THREADED = 'classifiers = ["Programming Language :: Python :: Free Threading"]'
+
 
 @pytest.mark.parametrize(
     ("text", "cause"),
@@ -54,24 +56,22 @@ def test_init_writes_no_credentials(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize(
-    ("requires", "python", "has_riscv"),
+    ("settings", "pythons"),
     [
-        (">=3.9", "3.13", True),
-        (">=3.13.2", "3.13", True),
-        ("<=3.13", "3.13", True),
-        (">=3.14", "3.15", True),
-        (">=3.9,<3.13", "3.12", False),
+        ('requires-python = ">=3.13.2"', "3.13 3.14 3.15"),
+        ('requires-python = ">=3.9,<3.13"', "3.11 3.12"),
+        ('requires-python = "<3.11"', "3.10"),
+        (f'requires-python = ">=3.14"\n{FREE_THREADED}', "3.14 3.14t 3.15 3.15t"),
     ],
 )
-def test_the_python_is_one_that_the_project_takes(tmp_path, requires, python, has_riscv):
-    rows = planned(tmp_path, f'{BUILT}requires-python = "{requires}"')
-    assert list(map(str, rows["linux-arm64"].pythons)) == [python]
-    assert (not rows["linux-riscv64"].disabled) == has_riscv
+def test_the_pythons_are_those_that_the_project_takes(tmp_path, settings, pythons):
+    rows = planned(tmp_path, BUILT + settings)
+    assert " ".join(map(str, rows["linux-riscv64"].pythons)) == pythons
 
 
 def test_a_python_that_the_project_refuses_is_named_before_any_build(tmp_path):
-    planned(tmp_path, BUILT)
-    with pytest.raises(InputError, match=r"for Python 3\.13, but the project requires >=3\.14"):
+    planned(tmp_path, BUILT + FREE_THREADED)
+    with pytest.raises(InputError, match=r"for Python 3\.11, but the project requires >=3\.14"):
         planned(tmp_path, f'{BUILT}requires-python = ">=3.14"')
 
 

@@ -25,12 +25,12 @@ def stand_in(monkeypatch):
     return calls, verdict
 
 
-def test_naming_the_usual_python_is_a_change_where_the_platform_has_another(project, monkeypatch):
+def test_naming_a_python_is_a_change(project, monkeypatch):
     calls, _ = stand_in(monkeypatch)
     for python in ("", "", "python: 3.13"):
         project.set_rows(f"{{id: s390x, platform: linux-s390x, {python}}}")
         assert pipeline.release(make_plan(project.root / "matrix.yaml")).passed
-    assert calls == [["3.11"], ["3.13"]]
+    assert calls == [["3.11", "3.12", "3.13", "3.14", "3.15"], ["3.13"]]
 
 
 def test_a_remembered_pass_does_not_undo_a_later_failure(project, monkeypatch):
