@@ -63,8 +63,7 @@ def run(
 
     It sees `env`, and of the user's variables only a few and those that match `inherit`.
     """
-    if _stopping.is_set():
-        raise KeyboardInterrupt
+    end_if_stopping()
     reporter = activity.current()
     reporter.log(f"$ {shlex.join(map(str, command))}\n")
     lines: deque[str] = deque(maxlen=_KEPT_LINES)
@@ -105,8 +104,7 @@ def run(
     reader.join(5)
     if not reader.is_alive():
         child.stdout.close()
-    if _stopping.is_set():
-        raise KeyboardInterrupt
+    end_if_stopping()
     result = Completed(child.returncode, activity.redact("".join(lines.copy())), timed_out_after)
     if check and not result.ok:
         name = what or Path(command[0]).name
@@ -167,6 +165,12 @@ def all_stopped() -> Iterator[None]:
         yield
     finally:
         _stopping.clear()
+
+
+def end_if_stopping() -> None:
+    """Ctrl-C reaches only the main thread, so long work in another one asks."""
+    if _stopping.is_set():
+        raise KeyboardInterrupt
 
 
 def cores() -> int:

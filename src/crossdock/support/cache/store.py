@@ -32,10 +32,15 @@ def tools() -> Path:
 
 def bytecode_options() -> tuple[str, str]:
     """Have a target's Python keep what it compiles, which is slow under emulation."""
-    folder = tools() / "bytecode"
+    return "-X", f"pycache_prefix={shared_folder('bytecode')}"
+
+
+def shared_folder(name: str) -> Path:
+    """An entry among the tools that every run may add to."""
+    folder = tools() / name
     folder.mkdir(parents=True, exist_ok=True)
     mark_used(folder)
-    return "-X", f"pycache_prefix={folder}"
+    return folder
 
 
 @contextmanager

@@ -4,9 +4,11 @@ import json
 import os
 import platform
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import unquote
+lazy import tarfile
 
 from crossdock.hardware.architectures import ARCHES
 from crossdock.support import files, process
@@ -14,6 +16,8 @@ from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
 from crossdock.support.environment import NETWORK
 from crossdock.support.errors import CommandError, ToolError
+lazy from crossdock.fetch.debian.mirrors import Mirrors
+lazy from crossdock.fetch.debian.sources import unpack_source
 
 OLDSTABLE, STABLE, TESTING = "bookworm", "trixie", "forky"
 GLIBC = {OLDSTABLE: "2.36", STABLE: "2.41"}
@@ -63,6 +67,12 @@ def extract_alone(
     _extract(what, suite, arch, [], root, is_shipped=False, options=[hook])
 
 
+def source(what: str, package: str, suite: str, folder: Path) -> str:
+    """Unpack the upstream source of a source package into `folder`. Gives Debian's version."""
+    with _mirrors(what) as mirrors:
+        return unpack_source(mirrors, package, _with_updates(suite), folder)
+
+
 def has_port(suite: str, arch: str) -> bool:
     return (suite, arch) != (OLDSTABLE, "riscv64")
 
@@ -84,6 +94,20 @@ def loader(root: Path) -> list[str | Path]:
     """The words that start a program of `root` on its own libc, which may be newer than ours."""
     path = next(root.glob("lib/*-linux-gnu*/ld*.so.?"))
     return [path, "--library-path", f"{path.parent}:{root}/usr/lib/{path.parent.name}"]
+
+
+def _with_updates(suite: str) -> list[str]:
+    return [suite] if suite == TESTING else [suite, f"{suite}-updates", f"{suite}-security"]
+
+
+@contextmanager
+def _mirrors(what: str) -> Iterator[Mirrors]:
+    try:
+        with closing(Mirrors()) as mirrors:
+            yield mirrors
+    except (ToolError, OSError, tarfile.TarError) as error:
+        kind = type(error) if isinstance(error, ToolError) else ToolError
+        raise kind(f"cannot get {what} from Debian: {error}") from None
 
 
 def _extract(
