@@ -1,6 +1,7 @@
 """A build's empty folder, filled with its source, its compilers and its environment."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from crossdock.build import sdks, toolchain_choice
@@ -32,6 +33,8 @@ def prepare_job(
             build, row, system, tree, root, env | _environment(row, tree, Toolchain()), Toolchain()
         )
     files_in = workspace.source if workspace.sdist else root
+    if spec and plan.project and plan.project.has_extensions and system.builds_modules:
+        system = replace(system, is_for_modules=True)
     toolchain = toolchain_choice.toolchain_for(row, system, tree, files_in)
     defines = row.defines | toolchain_choice.second_toolchain_defines(row, tree)
     row = row.model_copy(update={"defines": defines})
@@ -48,10 +51,10 @@ def prepare_job(
     if "CMAKE_TOOLCHAIN_FILE" in env and baseline.qemu and can_run(baseline, system):
         emulate = emulator.write_emulator(plan, tree, toolchain)
         env["CMAKE_CROSSCOMPILING_EMULATOR"] = str(emulate)
-    if spec and plan.project and plan.project.has_extensions and system.builds_modules:
+    if spec and system.is_for_modules:
         interpreter = emulator.write_python(plan, spec, tree, toolchain)
         commands = env | ({"EMULATOR": str(emulate)} if emulate else {})
-        python = pose(spec, system, tree, commands, interpreter)
+        python = pose(spec, system, tree, commands, interpreter, toolchain.link_folder)
         # By this, many packages know not to fall back to pure Python.
         env["CIBUILDWHEEL"] = "1"
     env |= _environment(row, tree, toolchain)

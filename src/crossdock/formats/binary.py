@@ -27,6 +27,7 @@ class Binary:
     # Each symbol version that it requires, such as GLIBC_2.28, and one symbol that does.
     symbol_versions: tuple[tuple[str, str], ...] = ()
     python_symbols: tuple[str, ...] = ()  # what it takes from the interpreter
+    python_dlls: tuple[str, ...] = ()  # those of `needed` that are the interpreter
     python_exports: tuple[str, ...] = ()  # its own names that look like the interpreter's
     is_python_module: bool = False
     build_id: str = ""  # in hexadecimal
@@ -94,11 +95,23 @@ def _read_pe(path: Path) -> Binary:
         is_program=not is_library,
         is_library=is_library,
         needed=tuple(str(dll.name) for dll in pe.imports),
+        python_dlls=tuple(str(dll.name).lower() for dll in pythons),
         python_symbols=tuple(str(entry.name) for dll in pythons for entry in dll.entries),
         is_python_module=any(
             export.name in _module_hooks(path) for export in pe.exported_functions
         ),
     )
+
+
+def pe_exports(path: Path) -> dict[str, bool]:
+    """Each name that a DLL exports, and whether it is that of data."""
+    pe = lief.PE.parse(path)
+    table = pe.get_export() if pe else None
+    if not (pe and table):
+        return {}
+    runs = lief.PE.Section.CHARACTERISTICS.MEM_EXECUTE
+    sections = ((entry.name, pe.section_from_rva(entry.address)) for entry in table.entries)
+    return {str(name): not (s and s.has_characteristic(runs)) for name, s in sections}
 
 
 def parse_elf(path: Path) -> lief.ELF.Binary:

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from crossdock.python import guest
+from crossdock.python import dlls, guest
 from crossdock.python import headers as python_headers
 from crossdock.python.spec import PythonSpec
 from crossdock.support import files
@@ -47,6 +47,7 @@ def pose(
     tree: Path,
     commands: Mapping[str, str],
     interpreter: Path | None,
+    link_folder: Path | None,
 ) -> TargetPython:
     """`commands` has CC and the like, and EMULATOR. `interpreter` starts the target's Python."""
     folder, headers = files.fresh_folder(tree / "python"), python_headers.headers(system, python)
@@ -64,6 +65,7 @@ def pose(
         **dict.fromkeys(("MULTIARCH", "HOST_GNU_TYPE"), triplet),
         **dict.fromkeys(("INCLUDEPY", "CONFINCLUDEPY"), str(headers)),
         **dict.fromkeys(("LIBDIR", "LIBPC", "LIBPL"), str(folder)),
+        **system.python_variables(python.abi),
     }
     target = {
         "version": python.version,
@@ -73,6 +75,7 @@ def pose(
         "suffixes": suffixes,
         "byte_order": system.arch.byte_order,
         "headers": str(headers),
+        "prefix": str(folder) if system.python_dlls(python.abi) else None,
         "tree": str(tree),
         "interpreter": interpreter and str(interpreter),
         "emulator": commands.get("EMULATOR"),
@@ -92,7 +95,25 @@ def pose(
         files.write_script(folder / f"bin/python{name}-config", f"case $1 in\n{cases}esac")
     files.write_script(folder / "machine/uname", _uname(system))
     env = {"PYTHONPATH": str(folder), "_PYTHON_HOST_PLATFORM": system.python_platform}
+    env |= system.write_python_compilers(folder / "machine", commands)
+    if system.python_dlls(python.abi):
+        env |= _lay_out_libraries(
+            folder, headers, dlls.import_libraries(system, python), link_folder
+        )
     return TargetPython(python, headers, folder, env)
+
+
+def _lay_out_libraries(
+    prefix: Path, headers: Path, libraries: Path, link_folder: Path | None
+) -> dict[str, str]:
+    """As in an installed Python whose modules link against it. Gives the variables to set."""
+    (prefix / "include").symlink_to(headers)
+    for folder in filter(None, (files.fresh_folder(prefix / "libs"), link_folder)):
+        for library in libraries.glob("*.lib"):
+            (folder / library.name).symlink_to(library)
+    # cibuildwheel's way to name them in a cross build, which several back ends read.
+    (prefix / "setup.cfg").write_text(f"[build_ext]\nlibrary_dirs = {prefix / 'libs'}\n")
+    return {"DIST_EXTRA_CONFIG": str(prefix / "setup.cfg")}
 
 
 def _uname(system: System) -> str:

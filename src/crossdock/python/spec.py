@@ -27,6 +27,10 @@ class PythonSpec:
         return f"cp3{self.minor}{self.threading}"
 
     @property
+    def conda_spec(self) -> str:
+        return f"python {self.version}.* *_{self.abi if self.minor >= 13 else 'cpython'}"
+
+    @property
     def with_gil(self) -> PythonSpec:
         return PythonSpec.named(self.version)
 

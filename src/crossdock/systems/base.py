@@ -36,6 +36,7 @@ class System:
     baseline: Cpu | None = None  # the oldest CPU, where that is newer than the architecture's
     packages: tuple[str, ...] = ()  # Debian's, to build against
     external: tuple[str, ...] = ()  # globs of the libraries that users supply
+    is_for_modules: bool = False  # what is being compiled will share a process with Python
 
     os_name: ClassVar[str] = ""  # as Python's platform.system() gives it
     is_portable: ClassVar[bool] = True  # its files hold no machine code
@@ -109,6 +110,22 @@ class System:
             "ALIGNOF_MAX_ALIGN_T": arch.max_align,
             **{name: 1 if is_true else None for name, is_true in truths.items()},
         }
+
+    def python_variables(self, abi: str) -> Mapping[str, object]:
+        """Those of sysconfig that differ from Linux's."""
+        return {}
+
+    def python_dlls(self, abi: str) -> tuple[str, ...]:
+        """Those that a module with this ABI tag may import. The first is the usual."""
+        return ()
+
+    def completed_pyconfig(self, text: str, abi: str) -> str:
+        """The pyconfig.h that comes with such a DLL, made fit for our compiler."""
+        return text
+
+    def write_python_compilers(self, folder: Path, tools: Mapping[str, str]) -> Mapping[str, str]:
+        """Commands in place of the compiler that built its Python. Gives their variables."""
+        return {}
 
     @property
     def rust_target(self) -> str:

@@ -10,6 +10,7 @@ class Identity:
 
     name: str  # as platform.system() and `uname -s` give it
     release: str  # as platform.release() and `uname -r` give it
+    compiler: str = ""  # as platform.python_compiler() gives it, where projects ask
     values: Mapping[str, object] = frozendict()  # of attributes, such as `sys.platform`
     results: Mapping[str, object] = frozendict()  # of functions, such as `platform.mac_ver`
-    libraries: tuple[str, ...] = ()  # installed modules that are told too, with their submodules
+    libraries: tuple[str, ...] = ()  # installed modules, scripts or functions that are told too

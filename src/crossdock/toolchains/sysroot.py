@@ -43,8 +43,13 @@ def header_flags(root: Path) -> list[str]:
             f"-idirafter{library() / 'include'}",
         ),
         *(f"-D{name}={value}" for name, value in defines(root, of_cxx=False).items()),
-        *(f"-idirafter{library() / folder}" for folder in _read(root / _HEADERS)["folders"]),
+        *(f"-idirafter{folder}" for folder in header_folders(root)),
     ]
+
+
+def header_folders(root: Path) -> list[Path]:
+    """Those of zig's that hold the C library's headers."""
+    return [library() / folder for folder in _read(root / _HEADERS)["folders"]]
 
 
 def defines(root: Path, of_cxx: bool) -> dict[str, str]:

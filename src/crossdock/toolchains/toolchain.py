@@ -20,4 +20,6 @@ class Toolchain:
     library_folders: tuple[Path, ...] = ()
     ships_cxx_runtime: bool = False  # it is one of those libraries, unless it is linked statically
     notices: Notices = field(default_factory=Notices)  # of those libraries
+    link_folder: Path | None = None  # every link searches it, and the build may add to it
+    build_tree: Path | None = None  # where a library may lie that a binary names without a path
     programs: tuple[Path, ...] = ()  # for PATH, in place of the machine's own

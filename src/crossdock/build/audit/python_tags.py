@@ -26,6 +26,11 @@ def findings(binary: Binary, tag: Tag, platform: System) -> Iterator[str]:
         allowed = platform.module_suffixes(tag.abi)
         if suffix and suffix not in allowed:
             yield f"has the suffix of another Python; a {tag} wheel needs {allowed[0]}"
+        if dlls := platform.python_dlls(tag.abi):
+            if binary.is_python_module and not binary.path.name.endswith(allowed):
+                yield f"is a module that Python will not find; its name has to end in {allowed[0]}"
+            for name in (name for name in binary.python_dlls if name not in dlls):
+                yield f"imports {name}, the DLL of another Python; a {tag} wheel needs {dlls[0]}"
     if tag.abi.startswith("abi3") and (unstable := sorted(_outside_the_stable_abi(binary, tag))):
         yield f"uses {', '.join(unstable[:5])}, not in the stable ABI of {tag.interpreter}"
 
@@ -35,7 +40,7 @@ def unknown_imports(binary: Binary, tag: Tag, system: System, provided: Set[str]
     python = next((p for p in PYTHONS.values() if p.abi == tag.abi), None)
     if not (python and system.builds_modules and sources.absence(system, python)):
         return
-    if names := sorted({*binary.python_symbols} - exports(python) - provided):
+    if names := sorted({*binary.python_symbols} - exports(system, python) - provided):
         yield f"uses {', '.join(names[:5])}, which Python {python} does not have"
 
 

@@ -16,7 +16,14 @@ from crossdock.systems import host_platform
 
 REQUIREMENT = "meson>=1.13"
 _PREFIX = Path("/usr/local")
-_PROGRAMS = {"c": "CC", "cpp": "CXX", "ar": "AR", "strip": "STRIP", "objcopy": "OBJCOPY"}
+_PROGRAMS = {
+    "c": "CC",
+    "cpp": "CXX",
+    "ar": "AR",
+    "strip": "STRIP",
+    "objcopy": "OBJCOPY",
+    "windres": "RC",
+}
 _COMMIT = (
     "git init --quiet && git add --force --all && "
     "git -c user.name=- -c user.email=- commit --quiet --message=-"

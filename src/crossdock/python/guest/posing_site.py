@@ -1,5 +1,6 @@
 """A cross build's sitecustomize: it makes this Python describe the target's."""
 
+import collections
 import importlib.machinery
 import json
 import os
@@ -73,8 +74,11 @@ def _describe_machine(machine: str) -> None:
 def _is_told(libraries: Sequence[str]) -> bool:
     """Whether the code that is asking is the project's own, or one of `libraries`."""
     asker = sys._getframe(2)
-    module = f"{asker.f_globals.get('__name__')}."
-    if module.startswith(tuple(f"{name}." for name in libraries)):
+    module, code = asker.f_globals.get("__name__"), asker.f_code
+    if module == "__main__":
+        module = code.co_filename.rpartition("/")[2].removesuffix(".py")
+    place = f".{module}.{code.co_name}."
+    if any(f".{name}." in place for name in libraries):
         return True
     # Meson asks about the build machine, and some projects have their own copy of it.
     return not re.search("/lib/python3|^<frozen|/mesonbuild/", asker.f_code.co_filename)
@@ -83,17 +87,25 @@ def _is_told(libraries: Sequence[str]) -> bool:
 def _tell_values(values: dict[str, Any], libraries: Sequence[str] = ()) -> None:
     """Each key names a module's attribute. Other code still gets the true value."""
 
+    def plain_module(kind: type, *given: Any) -> types.ModuleType:
+        return types.ModuleType(*given)
+
     def tell(module: types.ModuleType, told: dict[str, Any]) -> None:
         true_value = type(module).__getattribute__
 
         def __getattribute__(self: Any, name: str) -> Any:
             return told[name] if name in told and _is_told(libraries) else true_value(self, name)
 
-        module.__class__ = type("module", (type(module),), {"__getattribute__": __getattribute__})
+        # importlib makes each new module with type(sys).
+        methods = {"__getattribute__": __getattribute__, "__new__": plain_module}
+        module.__class__ = type("module", (type(module),), methods)
 
+    by_module = collections.defaultdict[str, dict[str, Any]](dict)
     for path, value in values.items():
         module, _, name = path.rpartition(".")
-        tell(importlib.import_module(module), {name: value})
+        by_module[module][name] = value
+    for module, told in by_module.items():
+        tell(importlib.import_module(module), told)
 
 
 def _tell_results(results: dict[str, Any], libraries: Sequence[str] = ()) -> None:
@@ -103,15 +115,20 @@ def _tell_results(results: dict[str, Any], libraries: Sequence[str] = ()) -> Non
         return lambda *given, **named: result if _is_told(libraries) else true(*given, **named)
 
     def with_tuples(value: Any) -> Any:
+        if isinstance(value, dict):
+            return collections.namedtuple("result", value)(**value)
         return tuple(map(with_tuples, value)) if isinstance(value, list) else value
 
     for path, result in results.items():
         module, _, name = path.rpartition(".")
         names = vars(importlib.import_module(module))
-        names[name] = posed(names[name], with_tuples(result))
+        if name in names:
+            names[name] = posed(names[name], with_tuples(result))
+        else:  # other code must not find that it exists
+            _tell_values({path: lambda result=result: with_tuples(result)}, libraries)
 
 
-def _describe_system(identity: dict[str, Any], machine: str) -> None:
+def _describe_system(identity: dict[str, Any], machine: str, prefix: str | None) -> None:
     name, release = identity["name"], identity["release"]
     fields = (name, "localhost", release, release, machine)
     uname = platform.uname_result(*fields)
@@ -125,8 +142,14 @@ def _describe_system(identity: dict[str, Any], machine: str) -> None:
         "platform.platform": f"{name}-{release}-{machine}",
         "platform.libc_ver": ("", ""),
     }
+    values = dict.fromkeys(("sys.base_prefix", "sys.base_exec_prefix") if prefix else (), prefix)
+    if compiler := identity["compiler"]:
+        results["platform.python_compiler"] = compiler
+        values["sys.version"] = (
+            f"{sys.version.split()[0]} (main, Jan  1 1980, 00:00:00) [{compiler}]"
+        )
     _tell_results(results | identity["results"], identity["libraries"])
-    _tell_values(identity["values"], identity["libraries"])
+    _tell_values(values | identity["values"], identity["libraries"])
 
 
 def _describe_layout(sizes: dict[str, Any], byte_order: str) -> None:
@@ -154,7 +177,7 @@ def _emulate_built_programs(target: dict[str, Any], is_foreign: bool) -> None:
             path = Path(cwd or ".", os.fsdecode(word)).resolve()
             if "/" in os.fsdecode(word) and path.is_relative_to(target["tree"]):
                 with path.open("rb") as stream:
-                    return stream.read(4) == b"\x7fELF"
+                    return stream.read(4).startswith((b"\x7fELF", b"MZ"))
         return False
 
     def in_shell(line: Any, cwd: Any = None) -> Any:
@@ -190,7 +213,7 @@ def _pose(target: dict[str, Any]) -> None:
     _describe_machine(target["machine"])
     _describe_layout(sysconfig.get_config_vars(), target["byte_order"])
     if target["identity"]:
-        _describe_system(target["identity"], target["machine"])
+        _describe_system(target["identity"], target["machine"], target["prefix"])
     if target["emulator"]:
         _emulate_built_programs(target, is_foreign)
 

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crossdock.fetch import python_env
+from crossdock.formats.binary import read
 from crossdock.hardware.architectures import CPUS
+from crossdock.python import sources
 from crossdock.runners.environments.base import Environment
 from crossdock.runners.selection import Runner
-from crossdock.support import process
+from crossdock.support import files, process
 from crossdock.systems import host_platform
 from crossdock.systems.base import System
 
@@ -86,8 +88,11 @@ class WineEnvironment(Environment):
 
     @property
     def uv_target(self) -> process.Command:
-        target = ("--python-platform=windows", f"--python-version={self.root.spec}")
-        return ["--python", sys.executable, *target]
+        spec = self.root.spec
+        # uv takes only the version from an option, and the kind of ABI from an interpreter.
+        is_alike = spec.threading == sources.OWN.threading
+        python = sys.executable if is_alike else sources.host_interpreter(spec)
+        return ["--python", python, "--python-platform=windows", f"--python-version={spec.version}"]
 
     @property
     def uv_destination(self) -> process.Command:
@@ -97,13 +102,18 @@ class WineEnvironment(Environment):
         self.bin.mkdir(parents=True)
         self.site_packages.mkdir(parents=True)
         launchers = self.root.path / "Lib/venv/scripts/nt"
-        newer, older = launchers / "venvlauncher.exe", launchers / "python.exe"
-        shutil.copy(newer if newer.exists() else older, self.bin / "python.exe")
+        names = ("venvlauncher.exe", "venvlaunchert.exe", "python.exe")
+        found = next(launchers / name for name in names if (launchers / name).exists())
+        shutil.copy(found, self.bin / "python.exe")
         (self.folder / "pyvenv.cfg").write_text(f"home = Z:{self.root.path}\n")
         self.offer_scripts(self.site_packages)
 
     def use(self, runner: Runner) -> None:
         self.start = runner.command(self.bin / "python.exe")
+        # For a command that begins with `sh` or `env`, which are this machine's.
+        scripts = (script for folder in self.script_folders for script in folder.glob("*"))
+        for name in ("python", "python3", *(script.name for script in scripts if not read(script))):
+            files.write_launcher(self.bin / name, *self.command(name))
 
     def offer_scripts(self, packages: Path) -> None:
         self.script_folders.append(packages / "bin")

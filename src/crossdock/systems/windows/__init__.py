@@ -1,17 +1,19 @@
 """Windows 10 and later, through MinGW-w64."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import override
 
 from crossdock.hardware.architectures import ARCHES
 from crossdock.systems.base import System
+from crossdock.systems.identity import Identity
 lazy import crossdock.systems.windows.audit as audit
+lazy import crossdock.systems.windows.python as python
 lazy import crossdock.systems.windows.repair as repair
-lazy from crossdock.formats import wheel
 lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains import mingw
+lazy from crossdock.toolchains.msvc import commands as msvc
 lazy from crossdock.toolchains.toolchain import Toolchain
 
 
@@ -21,6 +23,7 @@ class Windows(System):
     archive_name = "{name}-{tag}-bin-{id}.zip"
     runners = ("wine",)
     is_always_run_natively = True
+    builds_modules = True
     markers = frozendict(sys_platform="win32", platform_system="Windows", os_name="nt")
 
     @property
@@ -31,11 +34,49 @@ class Windows(System):
     @property
     @override
     def wheel_tag(self) -> str:
-        return f"win_{self.processor.lower()}"
+        return self.python_platform.replace("-", "_")
+
+    @property
+    @override
+    def python_platform(self) -> str:
+        return "win32" if self.arch.bits == 32 else f"win-{self.processor.lower()}"
+
+    @property
+    @override
+    def identity(self) -> Identity:
+        return python.identity(self)
+
+    @property
+    @override
+    def python_macros(self) -> Mapping[str, int | None]:
+        longs = dict.fromkeys(("SIZEOF_LONG", "ALIGNOF_LONG"), 4)
+        eights = dict.fromkeys(("SIZEOF_TIME_T", "SIZEOF_LONG_DOUBLE", "ALIGNOF_MAX_ALIGN_T"), 8)
+        return {**super().python_macros, **longs, **eights, "SIZEOF_WCHAR_T": 2}
+
+    @override
+    def module_suffixes(self, abi: str) -> tuple[str, ...]:
+        return (".pyd",) if abi.startswith("abi3") else (f".{abi}-{self.wheel_tag}.pyd", ".pyd")
+
+    @override
+    def python_variables(self, abi: str) -> Mapping[str, object]:
+        return python.variables(self, abi)
+
+    @override
+    def python_dlls(self, abi: str) -> tuple[str, ...]:
+        return python.dlls(abi)
+
+    @override
+    def completed_pyconfig(self, text: str, abi: str) -> str:
+        return python.completed_pyconfig(text, abi)
+
+    @override
+    def write_python_compilers(self, folder: Path, tools: Mapping[str, str]) -> Mapping[str, str]:
+        msvc.write(folder, tools)
+        return {"DISTUTILS_USE_SDK": "1"}  # with it, setuptools takes cl.exe from PATH
 
     @override
     def toolchain(self, folder: Path, tree: Path) -> Toolchain:
-        return mingw.write_toolchain(self.arch, folder, tree)
+        return mingw.write_toolchain(self.arch, folder, tree, like_msvc=self.is_for_modules)
 
     @override
     def repair_archive(self, tree: Path, toolchain: Toolchain) -> None:
@@ -43,9 +84,7 @@ class Windows(System):
 
     @override
     def repair_wheel(self, path: Path, scratch: Path, toolchain: Toolchain) -> Path:
-        tree = wheel.unpack(path, scratch)
-        repair.add_libraries(tree, wheel.dist_info(tree) / "licenses/bundled", self, toolchain)
-        return tree
+        return repair.unpacked_wheel(path, scratch, self, toolchain)
 
     @override
     def findings(self, binary: Binary, tree: Path) -> Iterator[str]:
@@ -61,6 +100,10 @@ PLATFORMS = [
     Windows(
         name="windows-x64", arch=ARCHES["x64"], processor="AMD64", machine="AMD64", oldest="10",
         default_cpus=("wine-x86-64", "wine", "host"), conda="win-64",
+        native_runner="windows-2025",
+    ),
+    Windows(
+        name="windows-x86", arch=ARCHES["x86"], processor="x86", machine="I386", oldest="10",
         native_runner="windows-2025",
     ),
     Windows(

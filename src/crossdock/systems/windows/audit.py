@@ -27,14 +27,30 @@ def findings(binary: Binary, tree: Path, system: System) -> Iterator[str]:
         found = f"{binary.format} {binary.machine}".strip()
         yield f"is {found}, the wrong architecture: {system.name} is PE {machine}"
         return
+    for name in unmet_needs(binary, tree, system):
+        yield (
+            f"imports {name}, which is not in its folder and not on every Windows; install it "
+            "there, or list it under 'external-libraries'"
+        )
+
+
+def unmet_needs(binary: Binary, tree: Path, system: System) -> list[str]:
     in_wheel = binary.is_library and any(tree.glob("*.dist-info"))
     supplied = (*_SYSTEM, *system.external, *(_PYTHON if in_wheel else ()))
     beside = {path.name.lower() for path in binary.path.parent.iterdir()}
-    for name in binary.needed:
-        if name.lower() not in beside and not any(
-            fnmatch.fnmatchcase(name.lower(), glob.lower()) for glob in supplied
-        ):
-            yield (
-                f"imports {name}, which is not in its folder and not on every Windows; install it "
-                "there, or list it under 'external-libraries'"
-            )
+    unmet = [
+        name
+        for name in binary.needed
+        if name.lower() not in beside
+        and not any(fnmatch.fnmatchcase(name.lower(), glob.lower()) for glob in supplied)
+    ]
+    at_hand = _added_by_python(binary, tree) if unmet and in_wheel else set()
+    return [name for name in unmet if name.lower() not in at_hand]
+
+
+def _added_by_python(binary: Binary, tree: Path) -> set[str]:
+    """The DLLs elsewhere in a wheel that its installation or its own code puts within reach."""
+    places = list(tree.glob("*.data/platlib")) if binary.path.parent == tree else []
+    if any(b"add_dll_directory" in path.read_bytes() for path in tree.rglob("*.py")):
+        places.append(tree)
+    return {path.name.lower() for place in places for path in place.rglob("*")}

@@ -10,41 +10,50 @@ from crossdock.hardware.architectures import ARCHES, Arch
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.toolchains import clang, libcxx, scripts, sysroot
-from crossdock.toolchains.mingw import from_source, runtime
+from crossdock.toolchains.mingw import from_source, msvc_abi, runtime
 from crossdock.toolchains.toolchain import Toolchain
 
 # Windows loads one DLL of each name into a process, so another release must have another name.
-SHARED_LIBCXX = f"libc++-{llvm.RELEASE}.dll"
+_SHARED_LIBCXX = f"libc++-{llvm.RELEASE}%s.dll"
+_NARROW = "-ld64"  # marks the libc++ whose `long double` is MSVC's
 # A DLL cannot export weak symbols, so each binary gets these from the import library.
 _REPLACEABLE = ("stdlib_new_delete", "verbose_abort")
 _CXX_NAMES = ("c++", "stdc++", "c++abi", "supc++", "c++fs", "stdc++fs")
 
 
-def write_toolchain(arch: Arch, folder: Path, build_tree: Path) -> Toolchain:
-    root, cxx = runtime.c_runtime(arch), _libcxx_entry(arch)
+def write_toolchain(arch: Arch, folder: Path, build_tree: Path, like_msvc: bool) -> Toolchain:
+    """`like_msvc` is for code that shares a process and its types with what MSVC built."""
+    variant = _NARROW * (like_msvc and msvc_abi.has_wider_long_double(arch))
+    root, cxx = runtime.c_runtime(arch), _libcxx_entry(arch, variant)
     flags = [*runtime.target_flags(arch, root), "--unwindlib=none"]
+    flags += msvc_abi.flags(arch, folder, runtime.header_folders(root)) if like_msvc else []
     # The same objects then serve the DLL and the static library. lld imports what they need.
     flags += libcxx.header_flags(root, DISABLE_VISIBILITY_ANNOTATIONS=1)
     flags += ["-D_LIBCXXABI_DISABLE_VISIBILITY_ANNOTATIONS"]
-    windres = [f"--target={arch.zig}-w64-mingw32", f"--preprocessor={folder / 'cc'}"]
+    windres = [f"--target={arch.machine}-w64-mingw32", f"--preprocessor={folder / 'cc'}"]
     windres += [f"--preprocessor-arg={flag}" for flag in ("-E", "-xc", "-DRC_INVOKED")]
     tools = {
         "RC": files.write_launcher(folder / "windres", *llvm.command("llvm-windres"), *windres),
         "STRIP": files.write_launcher(folder / "strip", *llvm.command("llvm-strip")),
     }
-    linker = _linker(arch, root, files.fresh_folder(folder / "lib"))
-    toolchain = clang.write_commands(root, flags, folder, build_tree, linker=linker, tools=tools)
+    linker = _linker(arch, variant, root, files.fresh_folder(folder / "lib"))
+    prelude = msvc_abi.STATIC_CXX_IN_MODULES * like_msvc
+    toolchain = clang.write_commands(
+        root, flags, folder, build_tree, linker=linker, tools=tools, prelude=prelude
+    )
     return replace(
         toolchain,
         env={**toolchain.env, "WINEPATH": f"Z:{cxx}"},  # for what a build runs
         versions={**toolchain.versions, "lld": llvm.lld_version()},
         library_folders=(cxx,),
         ships_cxx_runtime=True,
-        notices=libcxx.notices(cxx, SHARED_LIBCXX),
+        notices=libcxx.notices(cxx, _SHARED_LIBCXX % variant),
+        link_folder=folder / "lib",
+        build_tree=build_tree,
     )
 
 
-def supply(arch_name: str, folder: str, *libraries: str) -> None:
+def supply(arch_name: str, variant: str, folder: str, *libraries: str) -> None:
     """Put into `folder` those of a link's libraries that are ours, but not in the sysroot."""
     arch = ARCHES[arch_name]
     for name in libraries:
@@ -54,24 +63,25 @@ def supply(arch_name: str, folder: str, *libraries: str) -> None:
             if path.exists():
                 continue
             if name in _CXX_NAMES:
-                path.with_suffix(".dll.a").symlink_to(_libcxx(arch) / "libc++.dll.a")
-                path.symlink_to(_libcxx(arch) / "libc++.a")
+                path.with_suffix(".dll.a").symlink_to(_libcxx(arch, variant) / "libc++.dll.a")
+                path.symlink_to(_libcxx(arch, variant) / "libc++.a")
             elif usual.exists():  # Windows takes a name in any case
                 path.symlink_to(usual)
             elif not runtime.is_packaged(arch):
                 from_source.write_import_library(arch, name.lower(), path)
 
 
-def _linker(arch: Arch, root: Path, own: Path) -> str:
+def _linker(arch: Arch, variant: str, root: Path, own: Path) -> str:
     as_gnu_ld = "--stack=2097152"  # lld's default is half of that
     lld = shlex.join(map(str, [*llvm.command("ld.lld"), "--no-insert-timestamp", as_gnu_ld]))
+    supplying = shlex.join(scripts.call(supply, arch.name, variant, str(own)))
     script = f"""\
 lib={shlex.quote(str(root / "lib"))} own={shlex.quote(str(own))} missing=
 {scripts.LIST_LIBRARIES}
 for name in $libraries; do
     [ -e "$lib/lib$name.a" ] || [ -s "$own/lib$name.a" ] || missing="$missing $name"
 done
-[ -z "$missing" ] || {shlex.join(scripts.call(supply, arch.name, str(own)))} $missing || exit
+[ -z "$missing" ] || {supplying} $missing || exit
 set -- "$@" "-L$own"
 """
     if runtime.is_packaged(arch):
@@ -88,18 +98,18 @@ esac
 exit $status"""
 
 
-def _libcxx_entry(arch: Arch) -> Path:
-    return store.tools() / libcxx.entry_name(f"windows-{arch.name}")
+def _libcxx_entry(arch: Arch, variant: str) -> Path:
+    return store.tools() / libcxx.entry_name(f"windows-{arch.name}{variant}")
 
 
-def _libcxx(arch: Arch) -> Path:
-    name = _libcxx_entry(arch).name
-    return store.provide(name, f"libc++ for windows-{arch.name}", partial(_fill_libcxx, arch))
+def _libcxx(arch: Arch, variant: str) -> Path:
+    name, what = _libcxx_entry(arch, variant).name, f"libc++ for windows-{arch.name}"
+    return store.provide(name, what, partial(_fill_libcxx, arch, variant))
 
 
-def _fill_libcxx(arch: Arch, entry: Path) -> None:
+def _fill_libcxx(arch: Arch, variant: str, entry: Path) -> None:
     with files.scratch_folder() as scratch:
-        commands = write_toolchain(arch, scratch, scratch).env
+        commands = write_toolchain(arch, scratch, scratch, like_msvc=bool(variant)).env
         # MinGW has its own __cxa_thread_atexit.
         archive = libcxx.compile_runtime(
             commands["CXX"], entry, (), "libcxx/src/support/win32", "cxa_thread_atexit.cpp"
@@ -108,7 +118,7 @@ def _fill_libcxx(arch: Arch, entry: Path) -> None:
         (scratch / "whole.a").symlink_to(archive)
         whole = "-Wl,--export-all-symbols,--whole-archive,whole.a,--no-whole-archive"
         link = [commands["CC"], "-shared", "-s", whole, "-Wl,--out-implib,libc++.dll.a"]
-        process.run([*link, "-o", entry / SHARED_LIBCXX], cwd=scratch)
+        process.run([*link, "-o", entry / (_SHARED_LIBCXX % variant)], cwd=scratch)
         process.run([commands["AR"], "x", archive], cwd=scratch)
         weak = (path for name in _REPLACEABLE for path in scratch.glob(f"*-{name}.o"))
         sysroot.add_to_archive((scratch / "libc++.dll.a").move_into(entry), *weak)

@@ -9,6 +9,7 @@ from crossdock.hardware.architectures import ARCHES, Arch
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.toolchains import libcxx, sysroot
+from crossdock.toolchains.mingw import import_library
 
 # The linker keeps what lies in files of these names out of a DLL's automatic exports.
 _GCC_NAMES = {
@@ -51,7 +52,7 @@ def extras(arch_name: str, root: str) -> Path:
 
     def fill(folder: Path) -> None:
         flags = [*sysroot.header_flags(Path(root)), "-O2", "-w", "-fdata-sections"]
-        flags += [f"-I{_mingw() / 'include'}", f"--target={arch.zig}-w64-windows-gnu"]
+        flags += [f"-I{_mingw() / 'include'}", f"--target={arch.machine}-w64-windows-gnu"]
         sources = (_mingw() / "libsrc").rglob("*.c")
         libcxx.compile_archive(folder / "libmingwex.a", [packaged.zig(), "clang", *flags], sources)
 
@@ -60,16 +61,15 @@ def extras(arch_name: str, root: str) -> Path:
 
 def write_import_library(arch: Arch, name: str, path: Path) -> None:
     """Nothing is written unless a DLL of this name comes with Windows."""
-    found = (_mingw() / "lib-common" / f"{name}{end}" for end in (".def", ".def.in"))
+    is_x86 = arch.name == "x86"
+    folders = [_mingw() / folder for folder in (*["lib32"] * is_x86, "lib-common")]
+    found = (folder / f"{name}{end}" for folder in folders for end in (".def", ".def.in"))
     if not (definition := next(filter(Path.is_file, found), None)):
         return
-    options = (f"--target={arch.zig}-w64-windows-gnu", f"-I{_mingw() / 'def-include'}", "-w")
+    options = (f"--target={arch.machine}-w64-windows-gnu", f"-I{_mingw() / 'def-include'}", "-w")
     listing = process.query([packaged.zig(), "clang", *options, "-E", "-P", "-xc", definition])
-    with files.scratch_folder() as scratch:
-        # Some lists keep the `name@8` of 32-bit x86.
-        (scratch / "plain.def").write_text(re.sub(r"(?<=\w)@\d+\b", "", listing))
-        dlltool = ("dlltool", "-m", arch.name, "-d", "plain.def", "-l", path)
-        process.run([packaged.zig(), *dlltool], cwd=scratch)
+    # Some lists keep the `name@8` of 32-bit x86.
+    import_library.write(arch, listing if is_x86 else re.sub(r"(?<=\w)@\d+\b", "", listing), path)
 
 
 def _mingw() -> Path:

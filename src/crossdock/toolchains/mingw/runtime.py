@@ -28,7 +28,13 @@ def c_runtime(arch: Arch) -> Path:
 
 
 def target_flags(arch: Arch, root: Path) -> list[str]:
-    return [f"--target={arch.zig}-w64-windows-gnu", f"-idirafter{root / 'include'}", *arch.flags]
+    # Windows 10 needs SSE2, which MSVC uses in place of the x87.
+    baseline = ("-march=pentium4",) if arch.name == "x86" else arch.flags
+    return [f"--target={arch.machine}-w64-windows-gnu", f"-idirafter{root / 'include'}", *baseline]
+
+
+def header_folders(root: Path) -> list[Path]:
+    return [root / "include", *sysroot.header_folders(root)]
 
 
 def _fill(arch: Arch, root: Path) -> None:
@@ -41,7 +47,7 @@ def _fill(arch: Arch, root: Path) -> None:
             _take_package(arch, next(unpacked.glob("usr/*-w64-mingw32*")), root)
         else:
             from_source.fill(arch, root)
-        builtins = next(unpacked.glob(f"usr/lib/**/libclang_rt.builtins-{arch.zig}.a"))
+        builtins = next(unpacked.glob(f"usr/lib/**/libclang_rt.builtins-{arch.qemu}.a"))
         helpers = builtins.move(sysroot.builtins(root, target_flags(arch, root)))
     sysroot.record_versions(root, versions)
     _add_unwinder(arch, root, helpers)

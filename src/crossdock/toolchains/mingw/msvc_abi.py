@@ -1,0 +1,80 @@
+"""What makes MinGW's clang agree with the Python that MSVC built, and take code written for it."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from crossdock.hardware.architectures import Arch
+
+# Each has a `long double` form whose name ends in l.
+_MATHS = """
+acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs fdim
+floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma llrint llround log log10 log1p log2 logb
+lrint lround nan nearbyint nextafter pow remainder remquo rint round scalbln scalbn sin sinh sqrt
+tan tanh tgamma trunc cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog
+conj cpow cproj creal csin csinh csqrt ctan ctanh
+"""
+_NOT_BUILTINS = "modf sincos clog10 __fpclassify __isnan __signbit _chgsign"
+_IRREGULAR = {
+    **dict.fromkeys(("strtold", "__mingw_strtold"), "strtod"),
+    **dict.fromkeys(("wcstold", "__mingw_wcstold"), "wcstod"),
+    **dict.fromkeys(("nexttoward", "nexttowardl"), "nextafter"),
+    # It has no twin, so a link that needs it fails with this name.
+    "nexttowardf": "nexttowardf_takes_an_80_bit_long_double_in_mingw",
+}
+# A module has its own C++ runtime, unless it shares one with a DLL of its build.
+STATIC_CXX_IN_MODULES = """\
+is_alone=
+for word; do
+    case $word in
+    -Wl,*) ;;
+    *.pyd) is_alone=1 ;;
+    *.dll.a | *.dll) is_alone=; break ;;
+    esac
+done
+[ -z "$is_alone" ] ||
+    set -- "$@" -Wno-unused-command-line-argument -static-libstdc++ -Wl,--gc-sections"""
+
+
+def has_wider_long_double(arch: Arch) -> bool:
+    """Than MSVC's, which is a `double`."""
+    return arch.name != "arm64"
+
+
+def flags(arch: Arch, folder: Path, system_headers: Iterable[Path]) -> list[str]:
+    """The files that they name are written into `folder`."""
+    overlay, any_case = folder / "any-case.json", folder / "any-case"
+    overlay.write_text(json.dumps(_in_any_case(any_case, system_headers)))
+    found = ["-fms-extensions", "-ivfsoverlay", str(overlay), f"-idirafter{any_case}"]
+    if has_wider_long_double(arch):
+        (header := folder / "long_double.h").write_text(_to_double_functions())
+        # MinGW's inline functions pick an 80-bit value apart.
+        found += ["-mlong-double-64", "-D__CRT__NO_INLINE=1", "-include", str(header)]
+    return found
+
+
+def _in_any_case(name: Path, folders: Iterable[Path]) -> dict[str, object]:
+    """Code that was written on Windows includes <Windows.h>, and MinGW has <windows.h>."""
+    entries = [
+        {"type": "file", "name": path.name, "external-contents": str(path)}
+        for folder in folders
+        for path in sorted(folder.glob("*.h"))
+    ]
+    root = {"type": "directory", "name": str(name), "contents": entries}
+    return {"version": 0, "case-sensitive": "false", "roots": [root]}
+
+
+def _to_double_functions() -> str:
+    """MinGW's `long double` functions take 80 bits, so each call goes to the `double` one."""
+    names = {f"{name}l": name for name in (*_MATHS.split(), *_NOT_BUILTINS.split())} | _IRREGULAR
+    builtins = [*(f"{name}l" for name in _MATHS.split()), "nexttoward", "nexttowardl"]
+    lines = [
+        "#if !defined __ASSEMBLER__ && !defined RC_INVOKED",
+        *(f"#pragma redefine_extname {wide} {narrow}" for wide, narrow in names.items()),
+        *(f"#define __builtin_{wide} __builtin_{names[wide]}" for wide in builtins),
+        # The only caller is libc++, which may not have declared the function yet.
+        '#ifdef __cplusplus\nextern "C" float nexttowardf(float, long double);',
+        "#define __builtin_nexttowardf ::nexttowardf\n#endif",
+        "#endif\n",
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Commands that take MSVC's names and options, and run the MinGW toolchain."""
