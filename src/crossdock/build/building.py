@@ -4,11 +4,12 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
-from itertools import product
+from itertools import count
 from pathlib import Path
 
 import crossdock
 from crossdock.build.backends import backend_for
+from crossdock.build.job import Job
 from crossdock.build.preparing import prepare_job
 from crossdock.build.rows import Build
 from crossdock.build.workspace import Workspace
@@ -16,7 +17,7 @@ from crossdock.fetch import packaged
 from crossdock.manifest import Asset, TargetResult
 from crossdock.support import activity
 from crossdock.support.cache import store
-lazy from crossdock.build import retry
+lazy from crossdock.build import joining, retry
 lazy from crossdock.build.audit.artifacts import audit
 lazy from crossdock.build.packing import Packed, pack
 lazy from crossdock.formats import wheel
@@ -37,22 +38,26 @@ def compile_and_pack(
 ) -> tuple[list[Packed], dict[str, str]]:
     system, installed, wheels, tools = build.plan.system, {}, list[Path](), pipeline_versions()
     backend, is_own = backend_for(build, workspace.source), build.plan.row.is_cross_built
-    parts = system.parts if "archive" in build.kinds else [system]
-    pythons = build.built_with if is_own and build.pythons else [None]
-    for number, (part, python) in enumerate(product(parts, pythons)):
+    numbers = count()
+    for python in build.built_with if is_own and build.pythons else [None]:
         # A stable-ABI or py3-none wheel serves the later Pythons too.
         if python and any(wheel.serves(made.name, str(python)) for made in wheels):
             continue
-        prepare = partial(prepare_job, build, part, python, workspace)
-        job, built = retry.attempt(backend, prepare, folder / str(number))
-        wheels, tools = [*wheels, *built.wheels], {**tools, **job.toolchain.versions, **built.tools}
-        if built.installed:
-            installed[part] = built.installed
+        whole, halves = build.plan.system_for(python), list[list[tuple[Job, Path]]]()
+        for part in whole.parts if build.plan.row.builder != "cibuildwheel" else [whole]:
+            prepare = partial(prepare_job, build, part, python, workspace)
+            job, built = retry.attempt(backend, prepare, folder / str(next(numbers)))
+            tools |= {**job.toolchain.versions, **built.tools}
+            halves.append([(job, made) for made in built.wheels])
+            if built.installed:
+                installed[part] = built.installed
+        wheels += (joining.joined(whole, alike) for alike in zip(*halves, strict=True))
     top = system.assemble(installed, workspace.name) if installed else None
     built = replace(built, wheels=tuple(wheels), installed=top)
     if workspace.sdist and system.is_portable:
         return [Packed(made.move_into(products), "wheel") for made in built.wheels], {}
     activity.step("packing")
+    job = replace(job, system=whole) if len(halves) > 1 else job
     return list(pack(job, built, workspace, products)), tools
 
 

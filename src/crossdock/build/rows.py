@@ -94,7 +94,22 @@ class RowPlan:
 
     def wheel_name(self, package: str, tag: str) -> str:
         build = f"{build_tag(self.row.baseline)}-" if self.row.baseline else ""
-        return f"{package}-{build}{tag}-{self.system.wheel_tag}.whl"
+        system = self.system_of_wheel(f"{package}-{tag}-any.whl")
+        return f"{package}-{build}{tag}-{system.wheel_tag}.whl"
+
+    def system_for(self, python: PythonSpec | None) -> System:
+        """A module needs no older system than its Python does."""
+        row, project = self.row, self.project
+        if not (python and project and project.has_extensions) or row.builder == "command":
+            return self.system
+        return self.system.for_python(python.minor, bool(row.min_os), project.needs_rust)
+
+    def system_of_wheel(self, name: str) -> System:
+        """That of the first Python that it serves, which it is built with."""
+        if len(systems := set(map(self.system_for, self.pythons))) == 1:
+            return systems.pop()
+        name = name.replace(UNKNOWN_VERSION, "0")
+        return self.system_for(next((p for p in self.pythons if wheel.serves(name, str(p))), None))
 
     @property
     def sdist(self) -> str | None:

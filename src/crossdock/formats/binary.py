@@ -24,6 +24,7 @@ class Binary:
     interpreter: str = ""
     needed: tuple[str, ...] = ()
     rpaths: tuple[str, ...] = ()
+    install_name: str = ""  # a Mach-O library's own
     # Each symbol version that it requires, such as GLIBC_2.28, and one symbol that does.
     symbol_versions: tuple[tuple[str, str], ...] = ()
     python_symbols: tuple[str, ...] = ()  # what it takes from the interpreter
@@ -64,7 +65,7 @@ def _read_mach_o(path: Path) -> Binary:
     if not parts or not (first := parts.at(0)):
         return Binary(path, "damaged Mach-O")
     kinds = lief.MachO.Header.FILE_TYPE
-    imports = (str(symbol.name).removeprefix("_") for symbol in first.imported_symbols)
+    imports = {str(s.name).removeprefix("_"): 0 for part in parts for s in part.imported_symbols}
     exports = (str(symbol.name).removeprefix("_") for symbol in first.exported_symbols)
     own_name = lief.MachO.LoadCommand.TYPE.ID_DYLIB
     return Binary(
@@ -75,6 +76,7 @@ def _read_mach_o(path: Path) -> Binary:
         is_library=first.header.file_type in (kinds.DYLIB, kinds.BUNDLE),
         needed=tuple(library.name for library in first.libraries if library.command != own_name),
         rpaths=tuple(rpath.path for rpath in first.rpaths),
+        install_name="".join(each.name for each in first.libraries if each.command == own_name),
         python_symbols=tuple(filter(_PYTHON_SYMBOL.match, imports)),
         python_exports=tuple(filter(_PYTHON_SYMBOL.match, exports)),
         is_python_module=any(first.has_symbol(f"_{hook}") for hook in _module_hooks(path)),

@@ -8,17 +8,16 @@ from pathlib import Path
 MAGIC = b"\xca\xfe\xba\xbe"
 _HEADER, _ENTRY = struct.Struct(">4sI"), struct.Struct(">5I")
 _CPUS = {"arm64": (0x0100000C, 0), "x86_64": (0x01000007, 3)}  # type and subtype
-_ALIGNMENT_BITS = 3
 
 
-def join(parts: Mapping[str, Path], path: Path) -> None:
-    """Write the static libraries in `parts`, by architecture, as one file."""
+def join(parts: Mapping[str, Path], path: Path, alignment_bits: int = 3) -> None:
+    """Write the files in `parts`, by architecture, as one file."""
     with path.open("wb") as output:
         table = _HEADER.pack(MAGIC, len(parts))
         output.write(bytes(_HEADER.size + _ENTRY.size * len(parts)))
         for arch, part in parts.items():
-            output.write(bytes(-output.tell() % (1 << _ALIGNMENT_BITS)))
-            table += _ENTRY.pack(*_CPUS[arch], output.tell(), part.stat().st_size, _ALIGNMENT_BITS)
+            output.write(bytes(-output.tell() % (1 << alignment_bits)))
+            table += _ENTRY.pack(*_CPUS[arch], output.tell(), part.stat().st_size, alignment_bits)
             with part.open("rb") as source:
                 shutil.copyfileobj(source, output)
         output.seek(0)

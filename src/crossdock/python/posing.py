@@ -52,6 +52,7 @@ def pose(
     """`commands` has CC and the like, and EMULATOR. `interpreter` starts the target's Python."""
     folder, headers = files.fresh_folder(tree / "python"), python_headers.headers(system, python)
     suffixes, triplet = system.module_suffixes(python.abi), system.module_triplet
+    own = system.identity.variables if system.identity else {}
     tools = {name: shlex.quote(commands[name]) for name in _TOOLS if name in commands}
     variables = {
         **_AS_ON_MANYLINUX,
@@ -66,6 +67,7 @@ def pose(
         **dict.fromkeys(("INCLUDEPY", "CONFINCLUDEPY"), str(headers)),
         **dict.fromkeys(("LIBDIR", "LIBPC", "LIBPL"), str(folder)),
         **system.python_variables(python.abi),
+        **own,
     }
     target = {
         "version": python.version,
@@ -94,7 +96,7 @@ def pose(
     for name in {python.version, str(python)}:
         files.write_script(folder / f"bin/python{name}-config", f"case $1 in\n{cases}esac")
     files.write_script(folder / "machine/uname", _uname(system))
-    env = {"PYTHONPATH": str(folder), "_PYTHON_HOST_PLATFORM": system.python_platform}
+    env = {"PYTHONPATH": str(folder), "_PYTHON_HOST_PLATFORM": system.python_platform, **own}
     env |= system.write_python_compilers(folder / "machine", commands)
     if system.python_dlls(python.abi):
         env |= _lay_out_libraries(

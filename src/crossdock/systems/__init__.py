@@ -11,7 +11,7 @@ from crossdock.systems.base import System
 
 ANY = System(name="any", arch=ARCHES["x64"])
 PLATFORMS: frozendict[str, System] = frozendict(
-    (system.name, replace(system, floor=system.oldest))
+    (system.name, replace(system, floor=system.default_floor))
     for system in (*(*m.PLATFORMS for m in (manylinux, macos, ios, windows, android)), ANY)
 )
 

@@ -148,8 +148,12 @@ class System:
 
     @property
     def parts(self) -> tuple[Self, ...]:
-        """What an archive is compiled for. `assemble` joins the results."""
+        """What a file is compiled for. `assemble` joins the results."""
         return (self,)
+
+    def for_python(self, minor: int, is_claimed: bool, uses_rust: bool) -> Self:
+        """With the floor of a module for this Python. The row's own is `is_claimed`."""
+        return self
 
     def is_external(self, library: str) -> bool:
         return any(fnmatchcase(library, glob) for glob in self.external)
@@ -163,8 +167,12 @@ class System:
         """Write our own compiler's commands into the empty `folder`, for a build in `tree`."""
         return Toolchain()
 
+    def advice(self, output: str) -> str | None:
+        """What to do about a build with our compiler that failed with this output."""
+        return None
+
     def assemble(self, installed: Mapping[Self, Path], name: str) -> Path:
-        """The archive's contents, from what each of the `parts` installed."""
+        """A file's contents, from what each of the `parts` installed."""
         return installed[self]
 
     def repair_archive(self, tree: Path, toolchain: Toolchain) -> None:

@@ -14,3 +14,4 @@ class Identity:
     values: Mapping[str, object] = frozendict()  # of attributes, such as `sys.platform`
     results: Mapping[str, object] = frozendict()  # of functions, such as `platform.mac_ver`
     libraries: tuple[str, ...] = ()  # installed modules, scripts or functions that are told too
+    variables: Mapping[str, str] = frozendict()  # of sysconfig, and of the environment

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,22 @@ from crossdock.toolchains.toolchain import Toolchain
 _LLVM = f"{llvm.RELEASE}.1.0"  # conda-forge's release of compiler-rt and libc++
 # A call that the oldest system lacks would link, and then crash there.
 _GUARDED = "-Werror=unguarded-availability"
+# The row decides the oldest system, whatever the project's flags ask for. libc++ warns of one
+# before 11, whose gaps the audit knows.
+_FOR_ANY_MAC = ("-Wno-overriding-option", "-Wno-#warnings")
+# A build is for one architecture, though a project may ask for both.
+_WITHOUT_ARCH = """\
+last=
+for word; do
+    shift
+    [ "$word" = -arch ] || [ "$last" = -arch ] || set -- "$@" "$word"
+    last=$word
+done"""
+# A user's SDK adds what our own headers and libraries lack.
+_WITH_THE_SDK = """\
+[ -z "$SDKROOT" ] || set -- --start-no-unused-arguments -idirafter "$SDKROOT/usr/include" \\
+    -iframework "$SDKROOT/System/Library/Frameworks" --end-no-unused-arguments "$@\""""
+_LIBSYSTEM = "libc/darwin/libSystem.tbd"
 _SDK_NAMES = {"macos": "MacOSX", "ios": "iPhoneOS", "ios-simulator": "iPhoneSimulator"}
 _IN_LIBSYSTEM = ("System", "c", "m", "dl", "pthread")
 # Nothing linked for iOS is shipped. Xcode links the static libraries, with its own compiler-rt.
@@ -38,7 +55,12 @@ def write_toolchain(
     (sdk := folder / f"{_SDK_NAMES[system]}.sdk").symlink_to(root)
     flags = [f"--target={processor}-apple-{name}{floor}{dash}{variant}", _GUARDED]
     flags += libcxx.header_flags(root, HAS_VENDOR_AVAILABILITY_ANNOTATIONS=1)
-    runtime = [word for symbol in _IN_XCODE if for_xcode for word in ("-U", f"_{symbol}")]
+    options = [word for symbol in _IN_XCODE if for_xcode for word in ("-U", f"_{symbol}")]
+    if not for_xcode:
+        flags += _FOR_ANY_MAC
+        # The padding is room for the longer names that bundling a library writes.
+        options += ["-adhoc_codesign", "-headerpad_max_install_names"]
+        options += [f"-L{_write_stubs(processor, files.fresh_folder(folder / 'lib'))}"]
     tools = {
         variable: files.write_launcher(folder / variable.lower(), *llvm.command(program))
         for variable, program in (
@@ -46,13 +68,40 @@ def write_toolchain(
             ("INSTALL_NAME_TOOL", "llvm-install-name-tool"),
         )
     }
+    *loader, objdump = llvm.command("llvm-objdump")
+    otool = files.write_launcher(folder / "otool", *loader, "--argv0", "otool", objdump)
     toolchain = clang.write_commands(
         *(sdk, flags, folder, tree),
-        linker=_linker(processor, runtime),
+        linker=_linker(processor, options),
         tools=tools,
         if_static=scripts.refuse("Apple's systems have no static programs; leave out -static"),
+        prelude=f'case " $* " in *" -arch "*) {_WITHOUT_ARCH}\nesac\n{_WITH_THE_SDK}',
     )
-    return replace(toolchain, versions={**toolchain.versions, "lld": llvm.lld_version()})
+    return replace(
+        toolchain,
+        versions={**toolchain.versions, "lld": llvm.lld_version()},
+        programs=(otool, tools["INSTALL_NAME_TOOL"]),
+        library_folders=(tree,),
+    )
+
+
+def advice(output: str, floor: str) -> str | None:
+    """What to do about a failed build for macOS."""
+    if re.search(r"(only available on|introduced in) macOS", output):
+        return f"This build is for macOS {floor} and later. Set the row's 'min-os' to a later one."
+    if re.search(
+        r"'(?:[A-Z]\w+|sys|net\w*|mach|os)/[\w/]+\.h' file not found|framework not", output
+    ):
+        return (
+            "Apple's frameworks, and a few system headers, come only with Apple's SDK. Set SDKROOT "
+            "to its folder and add 'sdks: SDKROOT' to the row, or use 'builder: cibuildwheel'."
+        )
+    return None
+
+
+def system_symbols() -> set[str]:
+    """What libSystem defines, among other words."""
+    return set(re.findall(r"[\w$]+", (sysroot.library() / _LIBSYSTEM).read_text()))
 
 
 def system_libcxx(processor: str) -> Path:
@@ -63,7 +112,7 @@ def system_libcxx(processor: str) -> Path:
     )
 
 
-def _linker(processor: str, runtime: list[str]) -> str:
+def _linker(processor: str, options: list[str]) -> str:
     entry = _libcxx_entry(processor)
     # Without -S and -x, the paths of object files would shape the UUID, even after a strip.
     lld = shlex.join(map(str, [*llvm.command("ld64.lld"), "-S", "-x"]))
@@ -82,7 +131,30 @@ for word; do
     [ "$word" != -dylib ] || is_library=1
     last=$word
 done
-exec {lld} ${{is_library:+-install_name "@rpath/$output"}} "$@" {shlex.join(runtime)}"""
+exec {lld} ${{is_library:+-install_name "@rpath/$output"}} "$@" {shlex.join(options)} \\
+    ${{SDKROOT:+-syslibroot "$SDKROOT"}}"""
+
+
+def _write_stubs(processor: str, folder: Path) -> Path:
+    """Every Mac has these libraries. zig has their headers, and no list of their symbols."""
+    header = (sysroot.library() / "libc/include/any-darwin-any/zlib.h").read_text()
+    functions = {
+        ("z", "libz.1"): re.findall(r"ZEXPORT(?:VA)?\s+(\w+)", header),
+        ("iconv", "libiconv.2"): ["iconv", "iconv_open", "iconv_close", "iconvctl"],
+    }
+    for (name, library), names in functions.items():
+        symbols = {"global": sorted({f"_{function}" for function in names})}
+        (folder / f"lib{name}.tbd").write_text(_stub(processor, library, symbols))
+    return folder
+
+
+def _stub(processor: str, library: str, symbols: Mapping[str, list[str]]) -> str:
+    stub = {
+        "target_info": [{"target": f"{processor}-{system}"} for system in _SDK_NAMES],
+        "install_names": [{"name": f"/usr/lib/{library}.dylib"}],
+        "exported_symbols": [{"data": symbols}],
+    }
+    return json.dumps({"tapi_tbd_version": 5, "main_library": stub})
 
 
 def _libcxx_entry(processor: str) -> Path:
@@ -92,7 +164,7 @@ def _libcxx_entry(processor: str) -> Path:
 def _fill(for_xcode: bool, sdk: Path) -> None:
     with sysroot.zig_for("aarch64-macos.11.0") as zig:
         sysroot.record_headers(sdk, *zig.headers())
-    listing = (sysroot.library() / "libc/darwin/libSystem.tbd").read_text()
+    listing = (sysroot.library() / _LIBSYSTEM).read_text()
     listing = re.sub(r",\s+arm64e\.x1-\w+", "", listing)  # an architecture that lld does not know
     lib = files.fresh_folder(sdk / "usr/lib")
     if for_xcode:
@@ -125,11 +197,5 @@ def _list_libcxx(processor: str, what: str, folder: Path) -> None:
         assert export.symbol
         is_weak = export.has(lief.MachO.ExportInfo.FLAGS.WEAK_DEFINITION)
         names["weak" if is_weak else "global"].append(str(export.symbol.name))
-    stub = {
-        "target_info": [{"target": f"{processor}-{system}"} for system in _SDK_NAMES],
-        "install_names": [{"name": "/usr/lib/libc++.1.dylib"}],
-        "exported_symbols": [{"data": names}],
-    }
     for name in ("c++", "c++abi", "stdc++"):
-        text = json.dumps({"tapi_tbd_version": 5, "main_library": stub})
-        (folder / f"lib{name}.tbd").write_text(text)
+        (folder / f"lib{name}.tbd").write_text(_stub(processor, "libc++.1", names))

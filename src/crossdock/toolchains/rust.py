@@ -62,7 +62,7 @@ def _joined(sysroots: tuple[Path, ...], joined: Path) -> Path:
     if len(sysroots) == 1:
         return sysroots[0]
     for root in sysroots:
-        for part in root.glob("lib/rustlib/*-linux-*/*"):
+        for part in root.glob("lib/rustlib/*-*-*/*"):
             link = joined / part.relative_to(root)
             link.parent.mkdir(parents=True, exist_ok=True)
             if not link.exists():

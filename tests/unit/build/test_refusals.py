@@ -12,7 +12,8 @@ MANY = ", ".join(f"D{n}: 1" for n in range(9000))
     ("settings", "cure"),
     [
         ("platform: linux-x64, python: 3.13t", "has no Python 3.13t; choose from 3.10, 3.11"),
-        ("platform: macos-arm64", "extension modules for macos-arm64 need its own Python"),
+        ("platform: android-arm64", "extension modules for android-arm64 need its own Python"),
+        ("platform: macos-universal, toolchain: host", "only with 'toolchain: zig'"),
         ("platform: windows-x64, builder: cibuildwheel", "cibuildwheel cannot build windows-x64"),
         ("platform: linux-x64, toolchain: gcc", "write zig, host, ndk or the path"),
         ("platform: linux-s390x, toolchain: host", "this machine's compiler cannot build"),

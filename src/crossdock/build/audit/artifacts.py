@@ -43,7 +43,8 @@ def audit(
             requires_python = metadata["Requires-Python"]
         else:
             binaries = binaries_in(tree)
-            found = list(any_tree.findings(tree, binaries, plan.system, build_paths))
+            system = plan.system_of_wheel(path.name) if kind == "wheel" else plan.system
+            found = list(any_tree.findings(tree, binaries, system, build_paths))
             facts = {"baseline": plan.row.baseline, "runtimes": runtimes_in(binaries, plan)}
         if kind == "wheel":
             metadata = wheel.headers(wheel.dist_info(tree) / "METADATA")

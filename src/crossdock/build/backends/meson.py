@@ -1,6 +1,7 @@
 """Wheels and sdists from meson-python, and an archive's contents from plain Meson."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -63,7 +64,8 @@ def _archive(job: Job, options: list[str]) -> Built:
     meson, folder, staged = _meson(job), job.tree / "build", job.tree / "staged"
     defaults = ("--buildtype=release", "--libdir=lib", f"--prefix={_PREFIX}", "--strip")
     # Meson has no setting for the rpath of what it installs, but keeps one that LDFLAGS gives.
-    rpath = f"{job.env.get('LDFLAGS', '')} '-Wl,-rpath,{':'.join(job.system.rpaths)}'"
+    rpaths = shlex.join(f"-Wl,-rpath,{folder}" for folder in job.system.rpaths)
+    rpath = f"{job.env.get('LDFLAGS', '')} {rpaths}"
     hooks.run(job, job.row.before_build)
     activity.step("configuring")
     job.run([*meson, "setup", *defaults, *options, folder], "meson setup", {"LDFLAGS": rpath})

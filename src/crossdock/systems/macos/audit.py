@@ -4,16 +4,24 @@ import hashlib
 import re
 import struct
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from packaging.version import Version
 lazy import lief
 
 from crossdock.formats.binary import Binary
 from crossdock.systems.base import System
+from crossdock.systems.macos.loading import inside, is_supplied, shipped_copy
+from crossdock.toolchains import apple
 
-_BESIDE = re.compile(r"@(loader|executable)_path(?=/|$)")
-_SYSTEM_FOLDERS = ("/usr/lib/", "/System/Library/")
+_RELOCATABLE = ("@", "/DLC/")  # the second is delocate's, for a library that is loaded by its path
+_WEAK_REFERENCE, _DYNAMIC_LOOKUP = 0x40, 0xFE
+# libc++'s headers no longer say which of its parts a system this old lacks.
+_CXX_SINCE = {
+    "shared_(timed_)?mutex|uncaught_exceptions": "10.12",
+    "bad_(optional_access|variant_access|any_cast)": "10.13",
+    "(?<=__fs10)filesystem": "10.15",
+}
 _CODE_DIRECTORY = b"\xfa\xde\x0c\x02"
 # From its start: where the hashes lie, their count, the bytes covered, and how they are hashed.
 _CODE_DIRECTORY_FIELDS = struct.Struct(">16xI8xIIBBxB")
@@ -31,11 +39,13 @@ def findings(binary: Binary, tree: Path, system: System) -> Iterator[str]:
     assert parts
     part = next(part for part in parts if part.header.cpu_type.name == machine)
     yield from system_findings(part, "MACOS", system.floor)
-    for library in part.libraries:
-        if library.command == library.TYPE.ID_DYLIB and not library.name.startswith("@"):
-            yield f"has the install name {library.name}; it must start with @rpath"
+    if binary.install_name and not binary.install_name.startswith(_RELOCATABLE):
+        yield f"has the install name {binary.install_name}; it must start with @rpath"
+    yield from _newer_cxx(part, system.floor)
+    if binary.is_python_module or binary.python_symbols:
+        yield from _left_to_flat_lookup(part, binary, tree)
     yield from _unloadable_libraries(binary, tree, system)
-    if machine == "ARM64" and (binary.is_program or binary.is_library):
+    if (machine == "ARM64" or part.code_signature) and (binary.is_program or binary.is_library):
         yield from _signature_findings(part, binary.path)
 
 
@@ -57,23 +67,41 @@ def system_findings(part: lief.MachO.Binary, system: str, floor: str) -> Iterato
 
 
 def _unloadable_libraries(binary: Binary, tree: Path, system: System) -> Iterator[str]:
-    def inside(name: str) -> Path | None:
-        path = Path(_BESIDE.sub(lambda _: str(binary.path.parent), name, count=1)).resolve()
-        return path if _BESIDE.match(name) and path.is_relative_to(tree) else None
-
     for rpath in binary.rpaths:
-        if not inside(rpath):
+        if not inside(rpath, binary, tree):
             yield f"has the rpath '{rpath}', which leads out of the artifact; use @loader_path"
     for name in binary.needed:
-        places = [name.replace("@rpath", rpath, 1) for rpath in binary.rpaths]
-        shipped = any(path and path.is_file() for path in map(inside, [name, *places]))
-        file_name = PurePosixPath(name).name
-        external = system.is_external(file_name)
-        if not (name.startswith(_SYSTEM_FOLDERS) or shipped or external):
+        if not (is_supplied(name, system) or shipped_copy(name, binary, tree)):
             yield (
                 f"needs {name}, which is not on its rpath and not on every Mac; ship it with an "
                 "@loader_path rpath, or list it under 'external-libraries'"
             )
+
+
+def _left_to_flat_lookup(part: lief.MachO.Binary, binary: Binary, tree: Path) -> Iterator[str]:
+    """The linker takes any name on trust from a module, so a missing one would fail the import."""
+    needed = [s for s in part.imported_symbols if not s.description & _WEAK_REFERENCE]
+    if part.header.has(part.header.FLAGS.TWOLEVEL):
+        names = {str(s.name) for s in needed if s.description >> 8 == _DYNAMIC_LOOKUP}
+    else:
+        # With -flat_namespace, no name says which library it is from.
+        copies = filter(None, (shipped_copy(name, binary, tree) for name in binary.needed))
+        libraries = (half for path in copies for half in lief.MachO.parse(path) or ())
+        names = {str(s.name) for s in needed if not str(s.name).startswith("__Z")}
+        names -= {str(s.name) for library in libraries for s in library.exported_symbols}
+        names -= apple.system_symbols()
+    if missing := sorted({name.removeprefix("_") for name in names} - {*binary.python_symbols}):
+        yield (
+            f"uses {', '.join(missing[:5])}, which neither Python nor a library that it links "
+            "defines; link the library that does"
+        )
+
+
+def _newer_cxx(part: lief.MachO.Binary, floor: str) -> Iterator[str]:
+    names = " ".join(str(symbol.name) for symbol in part.imported_symbols)
+    for pattern, version in _CXX_SINCE.items():
+        if Version(floor) < Version(version) and (found := re.search(pattern, names)):
+            yield f"uses C++'s {found[0]}, which came with macOS {version}; raise 'min-os'"
 
 
 def _signature_findings(part: lief.MachO.Binary, path: Path) -> Iterator[str]:
