@@ -9,7 +9,7 @@ from tests.support.projects import FIXTURES, shell
 
 from crossdock.formats.binary import binaries_in
 from crossdock.hardware.architectures import CPUS
-from crossdock.python.target_root import target_root
+from crossdock.python.target_root import program_root
 from crossdock.runners.selection import runner_for
 from crossdock.support import files
 from crossdock.systems import PLATFORMS
@@ -87,7 +87,7 @@ class Bench:
         command = [program]
         if self.is_ours:
             model = CPUS[cpu or ("wine" if program.suffix else self.system.default_cpus[0])]
-            command = runner_for(model, self.system, target_root(self.system)).command(program)
+            command = runner_for(model, self.system, program_root(self.system)).command(program)
         return parsed(shell(*command, *map(os.fspath, arguments)))
 
 

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from crossdock.build.rows import RowPlan
 from crossdock.hardware.architectures import CPUS
-from crossdock.python import sources
+from crossdock.python import from_source, sources
 from crossdock.python.spec import PythonSpec
-from crossdock.python.target_root import TargetRoot, target_root
+from crossdock.python.target_root import TargetRoot, program_root
 from crossdock.runners.selection import runner_for
 from crossdock.support import files
 from crossdock.support.cache import store
 from crossdock.systems import host_platform
+from crossdock.toolchains import scripts
 from crossdock.toolchains.toolchain import Toolchain
 
 _PROGRAM = Path("/a-built-program")
@@ -24,7 +25,7 @@ _IF_FOR_THIS_MACHINE = 'cmp -s -i 18 -n 2 "$program" /bin/sh && exec "$program" 
 
 def write_emulator(row: RowPlan, tree: Path, toolchain: Toolchain) -> Path:
     """A command that takes a program and its arguments."""
-    start = _start(row, toolchain, target_root(row.system, row.root_python), _PROGRAM)
+    start = _start(row, toolchain, program_root(row.system, row.root_python), _PROGRAM)
     script = f"""\
 program=$1
 shift
@@ -40,8 +41,13 @@ def write_python(row: RowPlan, python: PythonSpec, tree: Path, toolchain: Toolch
     """A command that starts the target's own, if there is one."""
     if sources.absence(row.system, python):
         return None
-    root, bytecode = target_root(row.system, python), shlex.join(store.bytecode_options())
+    root, bytecode = program_root(row.system, python), shlex.join(store.bytecode_options())
     script = f'{_start(row, toolchain, root, root.python)} {bytecode} "$@"'
+    if row.system.compiles_python:  # few builds start it
+        entry = from_source.entry(row.system, python)
+        script = (
+            f"{scripts.provide(entry, from_source.prefix, row.system.name, str(python))}\n{script}"
+        )
     return files.write_script(tree / "target-python", script)
 
 

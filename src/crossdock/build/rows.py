@@ -28,7 +28,7 @@ def system_of(row: Row) -> System:
         packages=row.packages,
         external=row.external_libraries,
     )
-    claimed = {"glibc": row.glibc, "min-os": row.min_os}[system.floor_setting]
+    claimed = {"glibc": row.glibc, "min-os": row.min_os}.get(system.floor_setting)
     of_image = row.builder == "cibuildwheel" and not row.packages and system.image_floor
     return replace(system, floor=claimed or of_image or system.default_floor)
 

@@ -16,7 +16,7 @@ from crossdock.formats import archive
 from crossdock.formats.binary import Binary, runnable_in
 from crossdock.hardware.cpus import XCODE
 from crossdock.manifest import Check
-from crossdock.python.target_root import TargetRoot, target_root
+from crossdock.python.target_root import TargetRoot, program_root, target_root
 from crossdock.runners import xcode
 from crossdock.support import files, process
 from crossdock.support.cache import store
@@ -35,7 +35,7 @@ class UnpackedArchive:
     def create(cls, plan: RowPlan, paths: Sequence[Path], scratch: Path) -> Self:
         """The first of `paths` is the row's own. The others are companions, which go over it."""
         binaries, owned = dict[str, Binary](), {}
-        root = target_root(plan.run_on, plan.root_python, plan.row.smoke.packages)
+        root = program_root(plan.run_on, plan.root_python, plan.row.smoke.packages)
         for path in paths:
             top = archive.unpack(path, scratch / "unpacked")
             before, binaries = binaries, runnable_in(top)
@@ -70,7 +70,7 @@ def check_archive(models: Models, paths: Sequence[Path]) -> list[Check]:
 
 
 def _try(place: UnpackedArchive, trial: Trial) -> None:
-    plan, root, cwd = trial.plan, place.root, place.enter(trial)
+    plan, cwd = trial.plan, place.enter(trial)
     if trial.cpu is XCODE:
         trial.outputs += xcode.link(cwd, plan.system.floor, trial.scratch)
         return
@@ -80,10 +80,12 @@ def _try(place: UnpackedArchive, trial: Trial) -> None:
         trial.command(line, [*place.start(name, trial), *arguments], cwd, log_loads=has_elf)
     # A plugin takes symbols from its program, and a driver's library is only on users' machines.
     drivers = (
-        translate(glob).removesuffix(r"\z") + ": cannot open" for glob in plan.system.external
+        translate(glob).removesuffix(r"\z") + ": (cannot open|No such file)"
+        for glob in plan.system.external
     )
     excuse = "|".join(["undefined symbol|symbol not found", *drivers])
     left = trial.libraries(excluded=set(trial.loaded))
     if steps := [Step(name, path=str(b.path), excuse=excuse) for name, b in left.items()]:
+        root = target_root(plan.run_on, place.root.spec, plan.row.smoke.packages)
         python = [*trial.runner.command(root.python, root.python), *store.bytecode_options()]
         trial.load(steps, python, "loading the archive's libraries")

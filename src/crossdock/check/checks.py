@@ -12,7 +12,7 @@ from crossdock.check.wheel import check_wheel
 from crossdock.formats import wheel
 from crossdock.hardware.architectures import CPUS
 from crossdock.manifest import Asset, Check, TargetResult
-from crossdock.python import sources
+from crossdock.python import from_source, sources
 from crossdock.runners.gdb import Symbols
 from crossdock.runners.selection import can_run
 from crossdock.systems import host_platform
@@ -40,6 +40,7 @@ def check_build(
     symbols = Symbols(workspace.symbols(build.name), workspace.source, workspace.prefix)
     models = Models(row, runnable_here(row), workspace.source / row.row.source, symbols)
     checks = list[Check]()
+    from_source.look_for(row.run_on, build.chosen or build.pythons)
     if archives := archives_of(built, folder):
         checks += check_archive(models, archives)
     for name in (asset.name for asset in built.files if asset.kind == "wheel"):

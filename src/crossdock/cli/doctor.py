@@ -17,7 +17,7 @@ def command() -> None:
     missing = [name for name in ("git", *debian.HOST_PROGRAMS) if not shutil.which(name)]
     for platform in PLATFORMS.values():
         if not platform.is_portable:
-            system = "glibc" if platform.floor_setting == "glibc" else "version"
+            system = {"glibc": "glibc", "": "musl"}.get(platform.floor_setting, "version")
             versions = ", ".join(map(str, pythons.available(platform)))
             tested = f"; Python {versions}" if versions else "; built and audited, not run here"
             print(f"\n{platform.name}: {system} {platform.oldest} or later{tested}")

@@ -1,6 +1,8 @@
 """A first matrix's rows, for the platforms that `plan` would accept."""
 
 import os
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from crossdock.build import sdks
@@ -17,7 +19,7 @@ from crossdock.systems.base import System
 type Settings = dict[str, Any]
 
 ANDROID = PLATFORMS["android-arm64"]
-_GROUPS = {"macos": "macOS", "ios": "iOS", ANY.name: "Source"}
+_GROUPS = {"musl": "Linux (musl)", "macos": "macOS", "ios": "iOS", ANY.name: "Source"}
 
 
 def archive_rows(survey: Survey, report: Report) -> list[Settings]:
@@ -25,13 +27,23 @@ def archive_rows(survey: Survey, report: Report) -> list[Settings]:
     for system in PLATFORMS.values():
         if system.is_portable or system.sdk or refusal(survey, system):
             continue
-        if packages and not system.uses_debian:
+        if packages and not system.takes_packages:
             report.choose(f"Linux rows only, since Debian provides {', '.join(packages)}.")
             continue
         has_ctest = survey.has_ctest and bool(CPUS[system.default_cpus[0]].qemu)
         row = bare_row(system) | {"packages": packages, "ctest": has_ctest}
+        row |= unless_provided(system, packages, report)
         rows.append(with_native_runner(row, report))
     return [*rows, *android_rows(survey)]
+
+
+def unless_provided(system: System, packages: Sequence[str], report: Report) -> Settings:
+    """What disables a row whose libraries the system cannot be given."""
+    found = dict(replace(system, packages=tuple(packages)).refusals((), "zig"))
+    if not (reason := found.get("packages")):
+        return {}
+    report.leave("platforms", system.name, f"the row is disabled: {reason}")
+    return {"packages": [], "disabled": reason}
 
 
 def with_native_runner(row: Settings, report: Report) -> Settings:

@@ -20,6 +20,7 @@ from crossdock.init.rows import (
     bare_row,
     plain_plan,
     refusal,
+    unless_provided,
     with_native_runner,
 )
 from crossdock.init.smoke import smoke
@@ -136,13 +137,14 @@ class WheelRows:
 
     def _for(self, system: System, options: Options) -> Settings:
         settings = dict(self._settings(replace(options, image="")))
-        if not system.uses_debian:
+        if not system.takes_packages:
             settings.pop("packages", None)
-        elif packages := settings.get("packages"):
-            self.report.choose(f"Debian's {', '.join(packages)}, which may raise `glibc`.")
+        packages = settings.get("packages", ())
         if system.floor_setting != "glibc":
-            return settings
-        system = replace(system, packages=tuple(settings.get("packages", ())))
+            return settings | unless_provided(system, packages, self.report)
+        if packages:
+            self.report.choose(f"Debian's {', '.join(packages)}, which may raise `glibc`.")
+        system = replace(system, packages=tuple(packages))
         lowest = libraries.lowest_glibc(system)
         glibc = self._glibc(options.image, lowest) if options.image else lowest
         return settings | ({"glibc": glibc} if glibc != system.default_floor else {})

@@ -46,7 +46,10 @@ def _row_mistakes(entry: Entry) -> Iterator[Mistake]:
         return
     yield from _foreign_cpus(entry, platform)
     key = platform.floor_setting
-    floor = {"glibc": row.glibc, "min-os": row.min_os}[key] or platform.oldest
+    floor = {"glibc": row.glibc, "min-os": row.min_os}.get(key) or platform.oldest
+    for name in ("glibc", "min-os") if not key else ():
+        if name in entry.own:
+            yield entry.line_of(name), f"'{name}' has no effect on {platform.name}; remove it"
     chosen = replace(platform, floor=floor, packages=row.packages)
     artifacts = row.artifacts if entry.intact("artifacts") else ()
     for setting, message in chosen.refusals(artifacts, row.toolchain.lower()):

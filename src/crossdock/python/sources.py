@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from crossdock.fetch import conda, debian
+from crossdock.python import source_code
 from crossdock.python.spec import DEFAULT, PYTHONS, PythonSpec
 from crossdock.support.errors import ToolError
 from crossdock.systems import host_platform
@@ -15,11 +16,17 @@ OWN = PythonSpec.named(f"3.{sys.version_info.minor}{'t' * ('t' in getattr(sys, '
 
 def available(system: System) -> list[PythonSpec]:
     """The interpreters that a Linux machine can get for the system. A build needs none."""
-    return [p for p in PYTHONS.values() if system.conda in p.conda or debian_suite(system, p)]
+    return [python for python in PYTHONS.values() if not absence(system, python)]
+
+
+def is_packaged(system: System, python: PythonSpec) -> bool:
+    """Whether there is an interpreter to fetch, so that using one costs no compile."""
+    return bool(system.conda in python.conda or debian_suite(system, python))
 
 
 def default(system: System) -> PythonSpec:
-    return PYTHONS[system.arch.python] if system.arch.python else DEFAULT
+    has_own = system.arch.python and not system.compiles_python
+    return PYTHONS[system.arch.python] if has_own else DEFAULT
 
 
 def debian_suite(system: System, python: PythonSpec) -> str | None:
@@ -29,7 +36,9 @@ def debian_suite(system: System, python: PythonSpec) -> str | None:
 
 def absence(system: System, python: PythonSpec) -> str | None:
     """Why there is no such interpreter to test in."""
-    if python in available(system):
+    if system.compiles_python:
+        return source_code.absence(python, system.name)
+    if is_packaged(system, python):
         return None
     return f"neither Debian nor conda-forge has Python {python} for {system.name}"
 

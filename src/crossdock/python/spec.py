@@ -13,6 +13,7 @@ class PythonSpec:
     threading: str = ""  # `t` for a free-threaded one
     debian: str = field(default="", compare=False)  # the suite that has it
     conda: tuple[str, ...] = field(default=(), compare=False)  # conda-forge's folders that have it
+    source: str = field(default="", compare=False)  # the suite of Debian's that has its source
     is_maintained: bool = field(default=True, compare=False)
 
     def __str__(self) -> str:
@@ -45,13 +46,13 @@ PYTHONS = frozendict(
     (str(python), python)
     for python in (
         PythonSpec(10, conda=_COMMON, is_maintained=False),
-        PythonSpec(11, debian=OLDSTABLE, conda=_COMMON),
+        PythonSpec(11, debian=OLDSTABLE, conda=_COMMON, source=OLDSTABLE),
         PythonSpec(12, conda=_COMMON),
-        PythonSpec(13, debian=STABLE, conda=_COMMON),
-        PythonSpec(14, conda=_COMMON),
-        PythonSpec(14, "t", conda=_COMMON),
-        PythonSpec(15, debian=TESTING),
-        PythonSpec(15, "t"),
+        PythonSpec(13, debian=STABLE, conda=_COMMON, source=STABLE),
+        PythonSpec(14, conda=_COMMON, source=TESTING),
+        PythonSpec(14, "t", conda=_COMMON, source=TESTING),
+        PythonSpec(15, debian=TESTING, source=TESTING),
+        PythonSpec(15, "t", source=TESTING),
     )
 )
 DEFAULT = PYTHONS["3.13"]

@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crossdock.fetch import conda, debian
-from crossdock.python import sources
+from crossdock.python import from_source, sources
 from crossdock.python.spec import PythonSpec
 from crossdock.systems import host_platform
 from crossdock.systems.base import System
@@ -34,6 +34,9 @@ def target_root(
         release = sys.version.split()[0]
         return TargetRoot(Path(sys.prefix), sources.OWN, Path(sys.executable), release)
     python = python or sources.default(system)
+    if system.compiles_python:
+        prefix = from_source.prefix(system.name, str(python))
+        return replace(program_root(system, python), release=from_source.release(prefix))
     name, packages = f"python{python}", list(packages)
     if suite := sources.debian_suite(system, python):
         what = " and ".join([f"Python {python}", *packages]) + f" for {system.name}"
@@ -43,3 +46,13 @@ def target_root(
     path = target_root(system, None, packages).path if system.uses_debian else prefix
     program = next(filter(Path.exists, (prefix / "bin" / name, prefix / "python.exe")))
     return TargetRoot(path, python, program, conda.version(prefix, "python"))
+
+
+def program_root(
+    system: System, python: PythonSpec | None = None, packages: Iterable[str] = ()
+) -> TargetRoot:
+    """One for other programs than Python, which is not yet there if it has to be compiled."""
+    if not system.compiles_python:
+        return target_root(system, python, packages)
+    python = python or sources.default(system)
+    return TargetRoot(system.library_root(), python, from_source.program(system, python), "")

@@ -18,6 +18,7 @@ _LICENCES = {
     "libc++": _LLVM,
     "libc++abi": _LLVM,
     "libunwind": _LLVM,
+    "musl": "MIT",
     "libgcc": _GCC,
     "libstdc++": _GCC,
 }

@@ -42,7 +42,7 @@ class System:
     is_portable: ClassVar[bool] = True  # its files hold no machine code
     can_build: ClassVar[bool] = False  # crossdock builds on it, and not only runs checks
     is_elf: ClassVar[bool] = False  # its binaries are, so they get debug symbols and backtraces
-    floor_setting: ClassVar[str] = "min-os"
+    floor_setting: ClassVar[str] = "min-os"  # empty where a row has no choice
     floor_variable: ClassVar[str] = ""  # from which the vendor's tools read the floor
     sdk: ClassVar[str] = ""  # the variable that names the vendor's SDK
     archive_name: ClassVar[str] = "{name}-{tag}-bin-{id}.tar.gz"
@@ -50,6 +50,8 @@ class System:
     runners: ClassVar[tuple[str, ...]] = ()  # those that can start its programs elsewhere
     is_always_run_natively: ClassVar[bool] = False  # whichever CPUs the row names
     uses_debian: ClassVar[bool] = False  # its programs run among Debian's libraries and Python
+    takes_packages: ClassVar[bool] = False  # a row can build against libraries of Debian's
+    compiles_python: ClassVar[bool] = False  # nobody packages one, so its source is built here
     builds_modules: ClassVar[bool] = False  # extension modules can be cross-built for it
     oldest_python: ClassVar[int] = 0  # the minor version of the first CPython that supports it
     module_link_flags: ClassVar[str] = "-shared -s"
@@ -170,6 +172,10 @@ class System:
     def advice(self, output: str) -> str | None:
         """What to do about a build with our compiler that failed with this output."""
         return None
+
+    def library_root(self) -> Path:
+        """What its programs run among, where it `compiles_python`."""
+        raise NotImplementedError
 
     def assemble(self, installed: Mapping[Self, Path], name: str) -> Path:
         """A file's contents, from what each of the `parts` installed."""

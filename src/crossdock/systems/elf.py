@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from pathlib import Path
 
-from crossdock.formats.binary import Binary, imports_of, parse_elf
+from crossdock.formats.binary import Binary, binaries_in, imports_of, parse_elf
 from crossdock.systems.base import System
 
 _ORIGIN = re.compile(r"\$(ORIGIN|\{ORIGIN\})(?=/|$)")
@@ -53,3 +54,38 @@ def unresolved_symbols(binary: Binary) -> set[str]:
         if symbol.binding.name != "WEAK"
         and not (symbol.symbol_version and symbol.symbol_version.has_auxiliary_version)
     }
+
+
+def small_pages(binary: Binary, system: System) -> Iterator[str]:
+    parsed, page = parse_elf(binary.path), system.arch.largest_page
+    if any(segment.type.name == "LOAD" and segment.alignment < page for segment in parsed.segments):
+        yield f"cannot be loaded with {page >> 10} KiB pages; link it with -z max-page-size={page}"
+
+
+def packed_relocations(binary: Binary) -> set[str]:
+    """The tags of its tables of them."""
+    parsed = parse_elf(binary.path)
+    tags = {entry.tag.name for entry in parsed.dynamic_entries}
+    return {tag for tag in tags if tag == "RELR" or tag.startswith("ANDROID_")}
+
+
+@lru_cache(maxsize=8)
+def shipped(tree: Path) -> tuple[set[str], set[str]]:
+    """The names of the artifact's files, and all that its binaries export."""
+    parsed = (parse_elf(binary.path) for binary in binaries_in(tree) if binary.format == "ELF")
+    exported = {str(s.name) for each in parsed for s in each.dynamic_symbols if s.shndx}
+    return {path.name for path in tree.rglob("*")}, exported
+
+
+def advice_on_need(library: str) -> str:
+    return (
+        f"needs {library}, which is not on its rpath and not on every Linux; ship it with an "
+        "$ORIGIN rpath, or list it under 'external-libraries'"
+    )
+
+
+def advice_on_symbol(name: str, libc: str) -> str:
+    return (
+        f"imports {name}, which neither {libc} nor a shipped binary provides; link its "
+        "library, or name what provides it under 'external-libraries'"
+    )

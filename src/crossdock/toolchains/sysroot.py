@@ -19,6 +19,7 @@ from crossdock.fetch import packaged
 from crossdock.support import files, process
 
 RTLIB = "--rtlib=compiler-rt"  # with any other, clang ignores target_clones on arm64
+STATIC_LIBC = "libc.a"
 _LAYOUT = 4  # raise it when the folders' contents change
 _UNWANTED = re.compile("^NDEBUG$|DISABLE_VISIBILITY_ANNOTATIONS")
 _RESOURCES = "clang"

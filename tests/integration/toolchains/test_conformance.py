@@ -10,6 +10,7 @@ from crossdock.hardware.architectures import ARCHES
 
 USUAL = [f"linux-{name}" for name in ("x64", "arm64", "riscv64")]
 RARE = [target for name in ARCHES if (target := f"linux-{name}") not in USUAL]
+MUSL = [f"musl-{name}" for name in ARCHES]
 OF_GLIBC = {
     *("cleanup_on_thread_exit", "backtrace", "environ", "ifunc", "time_t_is_long"),
     "destructor_on_thread_exit",
@@ -25,6 +26,7 @@ WITH_LIBSTDCXX = {f"{other}.private_types_equal": "1" for other in ("library", "
 
 def expected(probes, bench, without=()):
     left_out = {*LEFT_OUT[bench.system.os_name], *without}
+    left_out |= OF_GLIBC if bench.system.name in MUSL else set()
     return {name: answer for name, answer in gcc_answers(probes).items() if name not in left_out}
 
 
@@ -66,7 +68,18 @@ def test_a_static_program(tmp_path, target, flag):
     assert "Lesser General Public" in (bench.tree / "licenses/glibc/LGPL-2.1").read_text()
 
 
-@pytest.mark.parametrize("target", ["linux-x64", slow("linux-armv7"), "windows-x64"])
+@pytest.mark.parametrize("target", [name if name == "musl-x64" else slow(name) for name in MUSL])
+def test_c_on_musl(tmp_path, target):
+    bench = Bench.of(target, tmp_path)
+    # musl's dlclose unloads nothing.
+    assert bench.answers(*bench.c_probes()) == expected(Bench.c_probes, bench) | {"unloading": "0"}
+    program = bench.program("c/main.c", "c/other.c", "c/library.c", "-static")
+    assert bench.answers(program) == expected(Bench.c_probes, bench, without=OF_LOADING)
+
+
+@pytest.mark.parametrize(
+    "target", ["linux-x64", slow("linux-armv7"), slow("musl-x64"), "windows-x64"]
+)
 def test_cxx_on_the_runtime_that_we_ship(tmp_path, target):
     bench = Bench.of(target, tmp_path)
     assert bench.answers(*bench.cxx_probes()) == expected(Bench.cxx_probes, bench)
@@ -120,6 +133,7 @@ def test_cxx_linked_statically(tmp_path, target, flags):
         ("linux-x64", "avx2", "avx2", "x86-64", "haswell"),
         ("linux-arm64", "dotprod", "dotprod", "cortex-a53", "cortex-a76"),
         ("linux-riscv64", "v", "arch=+v", "rv64gc", "rvv-256"),
+        slow("musl-x64", "avx2", "avx2", "x86-64", "haswell"),
         ("windows-x64", "avx2", "avx2", "wine-x86-64", "wine-haswell"),
         ("android-arm64", "dotprod", "dotprod", "android-cortex-a53", "android-cortex-a76"),
         ("android-arm64@30", "dotprod", "dotprod", "android-cortex-a53", "android-cortex-a76"),

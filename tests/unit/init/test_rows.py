@@ -4,7 +4,7 @@ from tests.support.first_matrix import BUILT, PACKAGE, TABLE, TESTED, left_out, 
 from crossdock.init.writing import write_files
 from crossdock.systems import PLATFORMS
 
-LINUX = {name for name in PLATFORMS if name.startswith("linux-")}
+LINUX = {name for name in PLATFORMS if name.startswith(("linux-", "musl-"))}
 WORKFLOW = """
 on: push
 env: {CIBW_TEST_COMMAND: check}
@@ -73,8 +73,19 @@ linux = {archs = ["x86_64", "aarch64"], manylinux-aarch64-image = "manylinux_2_2
         "linux-riscv64": "3.12 3.13",
     }
     assert (rows["linux-x64"].row.glibc, rows["linux-arm64"].row.glibc) == (None, "2.28")
-    for words in ("3.9, PyPy", "musllinux", "free-threaded-support"):
+    musl = {name: row.row.python for name, row in rows.items() if name.startswith("musl")}
+    assert musl == {"musl-x64": ("3.13",), "musl-arm64": ("3.12", "3.13")}
+    for words in ("3.9, PyPy", "free-threaded-support"):
         assert words in left_out(tmp_path)
+
+
+@pytest.mark.parametrize(("library", "is_compiled"), [("yaml", True), ("pq", False)])
+def test_a_musl_row_is_disabled_if_its_library_cannot_be_had(tmp_path, library, is_compiled):
+    write(tmp_path, {"setup.py": f"setup(ext_modules=[Extension('a', libraries=['{library}'])])"})
+    rows = planned(tmp_path, PACKAGE)
+    assert rows["linux-x64"].row.packages == (f"lib{library}-dev",)
+    assert bool(rows["musl-x64"].row.packages) == is_compiled == (not rows["musl-x64"].disabled)
+    assert ("for musl crossdock compiles only" in left_out(tmp_path)) != is_compiled
 
 
 def test_pythons_whose_overrides_differ_get_a_row_of_their_own(tmp_path):

@@ -38,7 +38,7 @@ def findings(binary: Binary, tag: Tag, platform: System) -> Iterator[str]:
 def unknown_imports(binary: Binary, tag: Tag, system: System, provided: Set[str]) -> Iterator[str]:
     """What only an import would show elsewhere. `provided` is what the wheel's libraries define."""
     python = next((p for p in PYTHONS.values() if p.abi == tag.abi), None)
-    if not (python and system.builds_modules and sources.absence(system, python)):
+    if not (python and system.builds_modules and not sources.is_packaged(system, python)):
         return
     if names := sorted({*binary.python_symbols} - exports(system, python) - provided):
         yield f"uses {', '.join(names[:5])}, which Python {python} does not have"

@@ -136,7 +136,7 @@ def _can_pose(job: Job) -> bool:
     assert job.python
     is_alike = (own.bits, own.byte_order) == (host.bits, host.byte_order)
     asks_compiler = project and project.knows_cross_compiling
-    return bool(is_alike or asks_compiler or sources.absence(job.system, job.python.spec))
+    return bool(is_alike or asks_compiler or not sources.is_packaged(job.system, job.python.spec))
 
 
 def installed_versions(python: Path) -> dict[str, str]:

@@ -20,7 +20,7 @@ class Android(System):
     sdk = "ANDROID_HOME"
     rpaths = ("$ORIGIN", "$ORIGIN/../lib")
     runners = ("phone",)
-    uses_debian = True
+    uses_debian = takes_packages = True
     oldest_python = 13
 
     @property

@@ -7,9 +7,8 @@ from typing import override
 from packaging.version import Version
 
 from crossdock.hardware.architectures import ARCHES
-from crossdock.systems.base import System
+from crossdock.systems.linux import Linux, named
 lazy import crossdock.systems.manylinux.audit as audit
-lazy import crossdock.systems.manylinux.repair as repair
 lazy from crossdock.fetch import debian
 lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains import linux
@@ -19,14 +18,14 @@ lazy from crossdock.toolchains.toolchain import Toolchain
 _NEWEST = "2.43"
 
 
-class Manylinux(System):
-    os_name = "Linux"
-    is_elf = True
-    is_portable = False
+class Manylinux(Linux):
     floor_setting = "glibc"
-    rpaths = ("$ORIGIN", "$ORIGIN/../lib")
     runners = ("qemu", "ime", "spacemit-qemu")
-    can_build = uses_debian = builds_modules = True
+    can_build = uses_debian = True
+    static_caveat = (
+        "with glibc, dlopen, iconv and user look-ups then work only on a system that has the same "
+        "release of it"
+    )
 
     @property
     @override
@@ -35,10 +34,8 @@ class Manylinux(System):
 
     @property
     @override
-    def wheel_tag(self) -> str:
-        # manylinux would promise every CPU. PyPI refuses the plain tag, and pip prefers any other.
-        kind = "linux" if self.baseline else f"manylinux_{self.floor.replace('.', '_')}"
-        return f"{kind}_{self.arch.machine}"
+    def promise(self) -> str:
+        return f"manylinux_{self.floor.replace('.', '_')}"
 
     @property
     @override
@@ -68,22 +65,16 @@ class Manylinux(System):
                 "glibc",
                 f"no glibc {self.floor} is at hand to test on; write {_NEWEST} or earlier",
             )
-        if self.packages and toolchain != "zig":
-            yield "packages", "only 'toolchain: zig' takes packages; remove one of them"
 
     @override
     def toolchain(self, folder: Path, tree: Path) -> Toolchain:
         libraries = system_libraries(self.arch, self.floor, self.packages)
-        flags = [f"-march={self.baseline.march}"] if self.baseline else []
+        flags = self.baseline_flags
         return linux.write_toolchain(self.arch, self.floor, folder, tree, libraries, flags)
 
     @override
-    def repair_archive(self, tree: Path, toolchain: Toolchain) -> None:
-        repair.archive(tree, self, toolchain)
-
-    @override
-    def repair_wheel(self, path: Path, scratch: Path, toolchain: Toolchain) -> Path:
-        return repair.unpacked_wheel(path, scratch, self, toolchain)
+    def unmet_needs(self, binary: Binary, tree: Path) -> Iterator[str]:
+        return audit.unmet_needs(binary, tree, self)
 
     @override
     def findings(self, binary: Binary, tree: Path) -> Iterator[str]:
@@ -92,11 +83,7 @@ class Manylinux(System):
 
 PLATFORMS = [
     Manylinux(
-        name=f"linux-{arch.name}",
-        arch=arch,
-        processor=arch.machine,
-        machine=f"{'32-bit ' * (arch.bits == 32)}{'big-endian ' * (arch.byte_order == 'big')}"
-        + arch.elf,
+        **named("linux", arch),
         oldest=arch.glibc,
         default_cpus=arch.tested_on or tuple(cpu.name for cpu in arch.models),
         conda=arch.conda,

@@ -31,11 +31,7 @@ def findings(binary: Binary, tree: Path, system: System) -> Iterator[str]:
     yield from _too_new_symbols(binary, system.floor, policy)
     yield from loading.findings(binary, tree, system)
     yield from elf.stray_rpaths(binary, tree)
-    for name in unmet_needs(binary, tree, system):
-        yield (
-            f"needs {name}, which is not on its rpath and not on every Linux; ship it with an "
-            "$ORIGIN rpath, or list it under 'external-libraries'"
-        )
+    yield from map(elf.advice_on_need, unmet_needs(binary, tree, system))
 
 
 def unmet_needs(binary: Binary, tree: Path, system: System) -> Iterator[str]:

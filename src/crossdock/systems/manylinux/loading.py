@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 from packaging.version import Version
 
 from crossdock.fetch import debian
-from crossdock.formats.binary import Binary, binaries_in, parse_elf
+from crossdock.formats.binary import Binary, parse_elf
 from crossdock.hardware.architectures import Arch
 from crossdock.systems import elf
 from crossdock.systems.base import System
@@ -25,21 +25,20 @@ def findings(binary: Binary, tree: Path, system: System) -> Iterator[str]:
 
 
 def _layout(binary: Binary, system: System) -> Iterator[str]:
-    parsed, page = parse_elf(binary.path), system.arch.largest_page
+    parsed = parse_elf(binary.path)
     stacks = [segment for segment in parsed.segments if segment.type.name == "GNU_STACK"]
     if binary.is_library and not any(segment.flags.value & 1 == 0 for segment in stacks):
         yield "asks for an executable stack, which glibc 2.41 refuses; link it with -z noexecstack"
-    if any(segment.type.name == "LOAD" and segment.alignment < page for segment in parsed.segments):
-        yield f"cannot be loaded with {page >> 10} KiB pages; link it with -z max-page-size={page}"
-    tags = {entry.tag.name for entry in parsed.dynamic_entries}
-    is_too_new = "RELR" in tags and binary.needed and Version(system.floor) < _RELR_SINCE
-    if is_too_new or any(tag.startswith("ANDROID_") for tag in tags):
+    yield from elf.small_pages(binary, system)
+    packed = elf.packed_relocations(binary)
+    is_too_new = packed and binary.needed and Version(system.floor) < _RELR_SINCE
+    if is_too_new or packed - {"RELR"}:
         yield f"has packed relocations, which glibc {system.floor} cannot read; link without them"
 
 
 def _unresolved(binary: Binary, tree: Path, system: System) -> Iterator[str]:
     wanted = elf.unresolved_symbols(binary).difference(binary.python_symbols)
-    shipped, exported = _shipped(tree) if wanted else (set(), set())
+    shipped, exported = elf.shipped(tree) if wanted else (set(), set())
     # Only its own machine knows what a library such as libGL has, or a program that hosts plugins.
     has_others = system.external or any(
         name not in shipped and not _VERSIONED.match(name) for name in binary.needed
@@ -49,18 +48,7 @@ def _unresolved(binary: Binary, tree: Path, system: System) -> Iterator[str]:
         if since and since > Version(system.floor):
             yield f"needs {name}, which came with glibc {since}; avoid it or raise 'glibc'"
         elif not since and not has_others:
-            yield (
-                f"imports {name}, which neither glibc nor a shipped binary provides; link its "
-                "library, or name what provides it under 'external-libraries'"
-            )
-
-
-@lru_cache(maxsize=8)
-def _shipped(tree: Path) -> tuple[set[str], set[str]]:
-    """The names of the artifact's files, and all that its binaries export."""
-    parsed = (parse_elf(binary.path) for binary in binaries_in(tree) if binary.format == "ELF")
-    exported = {str(s.name) for each in parsed for s in each.dynamic_symbols if s.shndx}
-    return {path.name for path in tree.rglob("*")}, exported
+            yield elf.advice_on_symbol(name, "glibc")
 
 
 @cache

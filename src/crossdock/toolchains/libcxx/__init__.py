@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from crossdock.fetch import packaged
 from crossdock.fetch.notices import Notices
 from crossdock.support import files, process
 from crossdock.support.cache.keys import short_digest
@@ -54,6 +55,16 @@ def compile_runtime(
     folders = (f"-I{library}/libcxx/{name}" for name in ("src", "libc"))
     compile_archive(entry / "libc++.a", [compiler, *_FLAGS, *folders, *flags], sources)
     return entry / "libc++.a"
+
+
+def compile_unwinder(archive: Path, target: Sequence[str], names: Iterable[str]) -> None:
+    """Add to `archive` the files of LLVM's libunwind that match `names`."""
+    folder = sysroot.library() / "libunwind"
+    flags = [*target, f"-I{folder / 'include'}", f"-ffile-prefix-map={folder}=libunwind"]
+    flags += ["-O2", "-w", "-DNDEBUG", "-fno-exceptions", "-fno-rtti", "-ffunction-sections"]
+    flags += ["-D_LIBUNWIND_IS_NATIVE_ONLY", "-D_LIBUNWIND_HIDE_SYMBOLS", "-funwind-tables"]
+    sources = (path for name in names for path in folder.glob(f"src/{name}"))
+    compile_archive(archive, [packaged.zig(), "clang", *flags], sources)
 
 
 def compile_archive(archive: Path, compiler: process.Command, sources: Iterable[Path]) -> None:

@@ -32,6 +32,23 @@ def runtime(arch: Arch) -> Path:
     return store.provide(name, f"libgcc for {arch.name}", partial(_fill, arch))
 
 
+def start_sysroot(arch: Arch, root: Path) -> Path:
+    """Give `root` a library folder that has the compiler's runtime."""
+    lib, own = files.fresh_folder(root / "usr/lib"), runtime(arch)
+    for path in own.glob("*.[ao]"):
+        shutil.copyfile(path, lib / path.name)
+    sysroot.record_versions(root, sysroot.versions(own))
+    sysroot.write_empty(lib, "libssp.a", "libssp_nonshared.a")  # libc has the stack protector
+    return lib
+
+
+def stand_in_for_builtins(arch: Arch, root: Path, target: list[str]) -> None:
+    # In clang's older layout. CMake would take the newer one's folder for Debian's triplet.
+    folder = sysroot.builtins(root, target).parent
+    folder = folder.rename(folder.with_name("linux"))
+    (folder / f"libclang_rt.builtins-{runtime_suffix(arch)}.a").write_text("INPUT(-lgcc)\n")
+
+
 def _fill(arch: Arch, folder: Path) -> None:
     packages = [f"libgcc-{_GCC}-dev-{arch.debian}-cross", f"libgcc-s1-{arch.debian}-cross"]
     with files.scratch_folder() as root:

@@ -2,9 +2,10 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from crossdock.fetch.notices import Notices
 from crossdock.hardware.architectures import ARCHES, Arch
 from crossdock.support import files
 from crossdock.support.cache import store
@@ -24,6 +25,16 @@ esac
 """
 
 
+@dataclass(frozen=True)
+class CLibrary:
+    root: Path  # its sysroot
+    triplet: str
+    flags: Sequence[str]  # for clang: the target and its unwinder
+    notices: Notices
+    if_static: str = ""  # shell code for a compiler that is given -static
+    before_link: str = ""
+
+
 def write_toolchain(
     arch: Arch,
     floor: str,
@@ -34,23 +45,39 @@ def write_toolchain(
 ) -> Toolchain:
     """Write the commands for glibc `floor` and later into `folder`."""
     root, static = glibc.dynamic_sysroot(arch, floor), glibc.static_entry(arch.name)
+    libc = CLibrary(
+        *(root, arch.triplet, [*libgcc.target_flags(arch), "--unwindlib=libgcc"]),
+        notices=glibc.static_notices(arch.name),
+        if_static=f"{scripts.provide(static, glibc.static_sysroot, arch.name)}\n"
+        f'set -- {shlex.quote(f"--sysroot={static}")} "$@"',
+        before_link=profiling.linker_prelude(arch.name),
+    )
     library = cxx.cxx_library(arch, floor, root, libcxx)
-    flags = [*libgcc.target_flags(arch), "--unwindlib=libgcc", *library.flags]
-    flags += [*more_flags, *extra.flags]
+    return write_commands(libc, library, folder, build_tree, extra, more_flags)
+
+
+def write_commands(
+    libc: CLibrary,
+    library: cxx.CxxLibrary,
+    folder: Path,
+    build_tree: Path,
+    extra: SystemLibraries,
+    more_flags: Sequence[str],
+) -> Toolchain:
+    flags = [*libc.flags, *library.flags, *more_flags, *extra.flags]
     # Debian's headers come last, so that the C library is ours and not theirs.
     flags += [f"-idirafter{headers}" for headers in extra.header_folders]
     library_folders = (library.entry / "lib", *extra.library_folders)
     tools = binutils.write_commands(folder)
     toolchain = clang.write_commands(
-        *(root, flags, folder, build_tree),
-        linker=f"{profiling.linker_prelude(arch.name)}\n{_linker(library, library_folders)}",
+        *(libc.root, flags, folder, build_tree),
+        linker=f"{libc.before_link}\n{_linker(library, library_folders)}",
         tools=tools,
-        if_static=f"{scripts.provide(static, glibc.static_sysroot, arch.name)}\n"
-        f'set -- {shlex.quote(f"--sysroot={static}")} "$@"',
+        if_static=libc.if_static,
         prelude="" if library.is_shipped else _IF_CXX.format(library.provide),
     )
     site = folder / "config.site"
-    site.write_text(_CONFIG_SITE.format(folder=shlex.quote(str(build_tree)), triplet=arch.triplet))
+    site.write_text(_CONFIG_SITE.format(folder=shlex.quote(str(build_tree)), triplet=libc.triplet))
     env = {**toolchain.env, "CONFIG_SITE": str(site)}
     if library.is_shipped:
         env["LD_LIBRARY_PATH"] = str(library_folders[0])  # for what a build starts by itself
@@ -62,7 +89,7 @@ def write_toolchain(
         pkg_config=extra.pkg_config,
         library_folders=library_folders,
         ships_cxx_runtime=library.is_shipped,
-        notices=extra.notices | library.notices | glibc.static_notices(arch.name),
+        notices=extra.notices | library.notices | libc.notices,
         programs=(*tools.values(), profiling.write_profdata(folder)),
     )
 

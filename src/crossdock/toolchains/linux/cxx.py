@@ -42,6 +42,12 @@ def cxx_library(
             folders = (f"{entry}/include/{name}" for name in ("", "target", "backward"))
             flags = ["-stdlib=libstdc++", *(w for f in folders for w in ("-stdlib++-isystem", f))]
             return CxxLibrary(entry, scripts.provide(entry, libstdcxx, arch.name, suite), flags)
+    return own_libcxx(arch, floor, root, make_libcxx)
+
+
+def own_libcxx(
+    arch: Arch, floor: str, root: Path, make_libcxx: Callable[[str, str], Path]
+) -> CxxLibrary:
     entry = libcxx_entry(arch.name, floor)
     # Types are compared by name, as with GCC. Binaries do not always share their addresses.
     flags = libcxx.header_flags(root, TYPEINFO_COMPARISON_IMPLEMENTATION=2)

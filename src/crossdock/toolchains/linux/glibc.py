@@ -15,7 +15,6 @@ from crossdock.support.cache import store
 from crossdock.toolchains import libgcc, stubs, sysroot
 from crossdock.toolchains.libgcc import target_flags
 
-STATIC_LIBRARY = "libc.a"
 _NOTICE = "notices/glibc"
 _FIND_OBJECT = Path(__file__).with_name("find_object.c")
 # The rest of libgcc_s is arithmetic, some of it newer than manylinux allows. libgcc.a has that too.
@@ -38,11 +37,11 @@ def static_entry(arch: str) -> Path:
 
 
 def static_notices(arch: str) -> Notices:
-    return Notices(of_library={STATIC_LIBRARY: static_entry(arch) / _NOTICE})
+    return Notices(of_library={sysroot.STATIC_LIBC: static_entry(arch) / _NOTICE})
 
 
 def _fill_dynamic(arch: Arch, floor: str, root: Path) -> None:
-    lib = _start(arch, root)
+    lib = libgcc.start_sysroot(arch, root)
     listed = max(floor, arch.zig_glibc, key=Version)
     with sysroot.zig_for(f"{arch.zig}-{arch.triplet.partition('-')[2]}.{listed}") as zig:
         for mode in (["-fPIE", "-pie"], ["-no-pie"]):
@@ -66,14 +65,11 @@ def _fill_dynamic(arch: Arch, floor: str, root: Path) -> None:
     (lib / "libc.so").write_text(f"GROUP(libc_nonshared.a libc.so.6 AS_NEEDED({optional}))\n")
     if (lib / "libpthread.so.0").exists():
         (lib / "libpthread.so").write_text("GROUP(libc_nonshared.a libpthread.so.0)\n")
-    # In clang's older layout. CMake would take the newer one's folder for Debian's triplet.
-    folder = sysroot.builtins(root, target_flags(arch)).parent
-    folder = folder.rename(folder.with_name("linux"))
-    (folder / f"libclang_rt.builtins-{libgcc.runtime_suffix(arch)}.a").write_text("INPUT(-lgcc)\n")
+    libgcc.stand_in_for_builtins(arch, root, target_flags(arch))
 
 
 def _fill_static(arch: Arch, what: str, root: Path) -> None:
-    lib, package = _start(arch, root), f"libc6-dev-{arch.debian}-cross"
+    lib, package = libgcc.start_sysroot(arch, root), f"libc6-dev-{arch.debian}-cross"
     with files.scratch_folder() as unpacked:
         debian.extract_alone(what, debian.host_arch(), [package, "base-files"], unpacked)
         for path in unpacked.glob("usr/*-linux-*/lib/*.[ao]"):
@@ -84,16 +80,6 @@ def _fill_static(arch: Arch, what: str, root: Path) -> None:
         notice = files.fresh_folder(root / _NOTICE)
         for text in (f"doc/{package}/copyright", "common-licenses/LGPL-2.1"):
             shutil.copyfile(unpacked / "usr/share" / text, notice / Path(text).name)
-
-
-def _start(arch: Arch, root: Path) -> Path:
-    """Give `root` a library folder that has the compiler's runtime."""
-    lib, runtime = files.fresh_folder(root / "usr/lib"), libgcc.runtime(arch)
-    for path in runtime.glob("*.[ao]"):
-        shutil.copyfile(path, lib / path.name)
-    sysroot.record_versions(root, sysroot.versions(runtime))
-    sysroot.write_empty(lib, "libssp.a", "libssp_nonshared.a")  # glibc has the stack protector
-    return lib
 
 
 def _add_find_object(arch: Arch, root: Path, archive: Path) -> None:

@@ -16,7 +16,7 @@ from crossdock.hardware.architectures import Arch
 # These come from our sysroot when linking, and from the target's root when running.
 _LIBC_NAMES = ("c", "m", "dl", "rt", "pthread", "util", "resolv", "stdc++", "gcc_s")
 # Every manylinux system has it, so projects use it without asking.
-_ZLIB = "zlib1g-dev"
+ZLIB = "zlib1g-dev"
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ def system_libraries(arch: Arch, glibc: str, named: Sequence[str]) -> SystemLibr
     suite = debian.oldest_suite(arch.debian) if is_older else debian.STABLE
     what = f"{', '.join(named) or 'zlib'} for {arch.name}"
     if not named:
-        root = debian.unpacked(what, arch.debian, [_ZLIB], suite, _keep_zlib, "zlib alone")
+        root = debian.unpacked(what, arch.debian, [ZLIB], suite, _keep_zlib, "zlib alone")
         return SystemLibraries((root,), arch.triplet)
-    packages = (*named, _ZLIB, notices.COMMON_TEXTS)
+    packages = (*named, ZLIB, notices.COMMON_TEXTS)
     root = debian.unpacked(
         what, arch.debian, packages, suite, _for_linking, "with notices", notices.gather
     )
@@ -70,7 +70,7 @@ def _keep_zlib(root: Path) -> None:
     for path, content in kept.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    _relocate_pkg_config(root)
+    relocate_pkg_config(root)
 
 
 def _for_linking(root: Path) -> None:
@@ -85,10 +85,10 @@ def _for_linking(root: Path) -> None:
     for library in root.glob("usr/lib/*-linux-gnu*/libomp.so.5"):
         library.with_name("libomp.so").unlink(missing_ok=True)
         library.with_name("libomp.so").symlink_to(library.name)
-    _relocate_pkg_config(root)
+    relocate_pkg_config(root)
 
 
-def _relocate_pkg_config(root: Path) -> None:
+def relocate_pkg_config(root: Path) -> None:
     """PKG_CONFIG_SYSROOT_DIR would also move the paths of a build's own packages."""
     for path in root.glob("usr/**/pkgconfig/*.pc"):
         if not path.is_symlink():

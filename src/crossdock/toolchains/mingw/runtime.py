@@ -4,7 +4,7 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from crossdock.fetch import debian, llvm, packaged
+from crossdock.fetch import debian, llvm
 from crossdock.hardware.architectures import Arch
 from crossdock.support import files
 from crossdock.support.cache import store
@@ -65,10 +65,5 @@ def _take_package(arch: Arch, package: Path, root: Path) -> None:
 
 def _add_unwinder(arch: Arch, root: Path, archive: Path) -> None:
     """Windows does the unwinding. This has no state, so each binary can have a copy."""
-    folder = sysroot.library() / "libunwind"
-    flags = [*sysroot.header_flags(root), *target_flags(arch, root), f"-I{folder / 'include'}"]
-    flags += ["-O2", "-w", "-DNDEBUG", "-fno-exceptions", "-fno-rtti", "-ffunction-sections"]
-    flags += ["-D_LIBUNWIND_IS_NATIVE_ONLY", "-D_LIBUNWIND_HIDE_SYMBOLS", "-funwind-tables"]
-    flags += [f"-ffile-prefix-map={folder}=libunwind"]
-    sources = (path for name in _UNWINDER for path in folder.glob(f"src/{name}"))
-    libcxx.compile_archive(archive, [packaged.zig(), "clang", *flags], sources)
+    flags = [*sysroot.header_flags(root), *target_flags(arch, root)]
+    libcxx.compile_unwinder(archive, flags, _UNWINDER)

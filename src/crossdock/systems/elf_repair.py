@@ -7,20 +7,22 @@ import sys
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from crossdock.fetch import packaged
 from crossdock.formats import wheel
 from crossdock.formats.binary import Binary, binaries_in, read
 from crossdock.support import activity, files, process
-from crossdock.systems.base import System
-from crossdock.systems.manylinux.audit import unmet_needs
-from crossdock.toolchains.linux.glibc import STATIC_LIBRARY
+from crossdock.toolchains.sysroot import STATIC_LIBC
 from crossdock.toolchains.toolchain import Toolchain
+
+if TYPE_CHECKING:
+    from crossdock.systems.linux import Linux
 
 _GRAFT_MARK = re.compile(r"-[0-9a-f]{8}(?=\.)")
 
 
-def archive(tree: Path, system: System, toolchain: Toolchain) -> None:
+def archive(tree: Path, system: Linux, toolchain: Toolchain) -> None:
     waiting = binaries_in(tree)
     bundled = []
     while waiting:
@@ -39,25 +41,25 @@ def archive(tree: Path, system: System, toolchain: Toolchain) -> None:
         if rpath != ":".join(binary.rpaths):
             binary.path.chmod(binary.path.stat().st_mode | 0o200)
             process.run([packaged.patchelf(), "--set-rpath", rpath, binary.path])
-    toolchain.notices.copy([*bundled, *_finish_static_programs(tree)], tree / "licenses")
+    toolchain.notices.copy([*bundled, *_finish_static_programs(tree, system)], tree / "licenses")
 
 
-def unpacked_wheel(path: Path, scratch: Path, system: System, toolchain: Toolchain) -> Path:
+def unpacked_wheel(path: Path, scratch: Path, system: Linux, toolchain: Toolchain) -> Path:
     """Unpack a wheel, such that each of its binaries finds the libraries that it needs."""
     tree = wheel.unpack(path, scratch / "built")
     tree = _grafted(path, tree, scratch, system, toolchain)
     bundled = [_GRAFT_MARK.sub("", library.name) for library in tree.glob("*.libs/*")]
-    bundled += _finish_static_programs(tree)
+    bundled += _finish_static_programs(tree, system)
     toolchain.notices.copy(bundled, wheel.dist_info(tree) / "licenses/bundled")
     for binary in binaries_in(tree):
         # A vendored project's install rules often give its libraries no rpath to each other.
-        needs = unmet_needs(binary, tree, system)
+        needs = system.unmet_needs(binary, tree)
         if any(binary.path.with_name(Path(name).name).is_file() for name in needs):
             process.run([packaged.patchelf(), "--add-rpath", "$ORIGIN", binary.path])
     return tree
 
 
-def _grafted(path: Path, tree: Path, scratch: Path, system: System, toolchain: Toolchain) -> Path:
+def _grafted(path: Path, tree: Path, scratch: Path, system: Linux, toolchain: Toolchain) -> Path:
     """auditwheel renames what it adds, so that two wheels' copies never meet."""
     binaries = binaries_in(tree)
     if not any(any(_findable(b, tree, system, toolchain)) for b in binaries):
@@ -76,21 +78,18 @@ def _grafted(path: Path, tree: Path, scratch: Path, system: System, toolchain: T
     return wheel.unpack(next(repaired.iterdir()), scratch / "bundled")
 
 
-def _finish_static_programs(tree: Path) -> list[str]:
+def _finish_static_programs(tree: Path, system: Linux) -> list[str]:
     """Gives the libraries that are inside them."""
     static = [b for b in binaries_in(tree) if b.is_program and not b.interpreter]
     for program in static:
         if program.rpaths:  # it has no use for our default one, and glibc would crash on it
             process.run([packaged.patchelf(), "--remove-rpath", program.path])
         # GNU ld warns of this, and lld does not.
-        activity.step(
-            f"note: {program.path.name} is linked with -static; with glibc, dlopen, iconv and "
-            "user look-ups then work only on a system that has the same release of it"
-        )
-    return [STATIC_LIBRARY] if static else []
+        activity.step(f"note: {program.path.name} is linked with -static; {system.static_caveat}")
+    return [STATIC_LIBC] if static else []
 
 
-def _findable(binary: Binary, tree: Path, system: System, toolchain: Toolchain) -> Iterator[Path]:
-    for name in unmet_needs(binary, tree, system):
+def _findable(binary: Binary, tree: Path, system: Linux, toolchain: Toolchain) -> Iterator[Path]:
+    for name in system.unmet_needs(binary, tree):
         paths = (folder / name for folder in toolchain.library_folders)
         yield from islice(filter(Path.is_file, paths), 1)
