@@ -7,7 +7,7 @@ from functools import cached_property
 
 from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import HOST, build_tag
-from crossdock.manifest import Asset, Link, TargetResult
+from crossdock.manifest import Asset, AssetKind, Link, TargetResult
 from crossdock.matrix.model import Disabled, Row
 from crossdock.python import sources
 from crossdock.python.spec import DEFAULT, PYTHONS, PythonSpec
@@ -118,6 +118,13 @@ class RowPlan:
     @property
     def file_names(self) -> tuple[str, ...]:
         return tuple(name for build in self.builds for name in build.file_names)
+
+    @cached_property
+    def main_files(self) -> dict[str, AssetKind]:
+        """The kind of each file but companions and debug symbols."""
+        kinds: dict[str | None, AssetKind] = {self.archive: "archive", self.sdist: "sdist"}
+        kinds |= dict.fromkeys(self.wheels, "wheel")
+        return {name: kind for name, kind in kinds.items() if name}
 
     @cached_property
     def builds(self) -> list[Build]:

@@ -36,7 +36,7 @@ def check_build(
         paths = [folder / asset.name for asset in built.files if can_build]
         return built.with_checks(check_sdist(row, path, workspace) for path in paths)
     if not runnable_here(row):
-        return _explained(built, row)
+        return explained(built, row)
     symbols = Symbols(workspace.symbols(build.name), workspace.source, workspace.prefix)
     models = Models(row, runnable_here(row), workspace.source / row.row.source, symbols)
     checks = list[Check]()
@@ -54,10 +54,10 @@ def check_build(
     has_commands = any(getattr(row.row.smoke, kind) for kind in build.kinds)
     checks = facts.requiring(row.row.smoke.facts if has_commands else (), checks)
     result = built.model_copy(update={"tools": built.tools | models.tools}).with_checks(checks)
-    return _explained(result, row)
+    return explained(result, row)
 
 
-def _explained(result: TargetResult, row: RowPlan) -> TargetResult:
+def explained(result: TargetResult, row: RowPlan) -> TargetResult:
     """With the reason for each file that this machine has no means to run."""
 
     def reason(asset: Asset) -> str | None:

@@ -18,6 +18,7 @@ def command(
     plan = make_plan(matrix, tag, out)
     closing.report(
         context,
+        plan,
         pipeline.release(
             plan,
             options.names(only),

@@ -19,5 +19,6 @@ def command(
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
     """Join parts that were built or run on several machines into HEAD's release."""
-    folder, manifest = merge(make_plan(matrix, tag, out), parts)
-    closing.report(context, Outcome(folder, manifest, builds={}))
+    plan = make_plan(matrix, tag, out)
+    folder, manifest = merge(plan, parts)
+    closing.report(context, plan, Outcome(folder, manifest, builds={}))

@@ -1,25 +1,43 @@
 import json
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
+lazy from rich.text import Text
 
 from crossdock.cli import options
 lazy from crossdock.build import sdks
 lazy from crossdock.build.rows import RowPlan
+lazy from crossdock.check.forecast import forecast
+lazy from crossdock.cli.grid import Grid, Row, row_of
 lazy from crossdock.plan import Plan, make_plan
+lazy from crossdock.render import columns
+lazy from crossdock.support.console import terminal
+lazy from crossdock.support.console.grid import fill
 
 
 def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print it for a program.")] = False,
+    list_files: Annotated[
+        bool, typer.Option("--files", help="List every file name, however many there are.")
+    ] = False,
     python: options.Python = None,
     tag: options.Tag = None,
     out: options.Out = None,
     matrix: options.Matrix = options.DEFAULT_MATRIX,
 ) -> None:
-    """Check the matrix, and show the tag, the rows and their file names."""
+    """Check the matrix, and show the tag, the rows and their files."""
     plan = make_plan(matrix, tag, out)
     files = _files(plan, options.names(python))
-    print(json.dumps(_as_data(plan, files), indent=2) if as_json else _as_text(plan, files))
+    if as_json:
+        print(json.dumps(_as_data(plan, files), indent=2))
+        return
+    print(f"{plan.matrix.name} {plan.tag}" + f", version {plan.version}" * bool(plan.version))
+    if list_files or not columns.needs_grid(files.values()):
+        print(_as_list(plan, files))
+    else:
+        terminal().print(Text("\n").join(_as_grid(plan, files)), soft_wrap=True)
 
 
 def _files(plan: Plan, pythons: list[str] | None) -> dict[str, list[str]]:
@@ -65,12 +83,35 @@ def _row_data(row: RowPlan, files: list[str]) -> dict[str, object]:
 
 
 def _missing(row: RowPlan) -> list[str]:
-
     return [] if row.disabled else list(sdks.missing(row.row))
 
 
-def _as_text(plan: Plan, files: dict[str, list[str]]) -> str:
-    lines = [f"{plan.matrix.name} {plan.tag}" + f", version {plan.version}" * bool(plan.version)]
+def _as_grid(plan: Plan, files: dict[str, list[str]]) -> Iterator[Text]:
+    grid = Grid([_grid_row(row, files[row.id]) for row in plan.rows], is_plan=True)
+    yield from (Text(), *grid.lines(), Text())
+    lacking = defaultdict(list)
+    for row in plan.rows:
+        for reason in _missing(row):
+            lacking[reason].append(row.id)
+    for reason, ids in lacking.items():
+        yield Text(fill("", [f"{', '.join(ids)} cannot be built here: {reason}"]))
+    if any(len(columns.of_build(b).keys() & r.wheels) > 1 for r in plan.rows for b in r.builds):
+        yield Text("Only the build shows the wheels' tags, so one may serve several Pythons.")
+    yield Text(
+        f"{sum(map(len, files.values()))} files; `crossdock plan --files` lists their names."
+    )
+
+
+def _grid_row(row: RowPlan, files: list[str]) -> Row:
+    if row.disabled:
+        return row_of(row.id, row.unbuilt())
+    if not files:
+        return Row(row.id, note="none for these Pythons")
+    return row_of(row.id, forecast(row, files))
+
+
+def _as_list(plan: Plan, files: dict[str, list[str]]) -> str:
+    lines = []
     group = None
     for row in plan.rows:
         if row.group != group:

@@ -26,6 +26,7 @@ def command(
     publisher = None if request == Request() else Publisher(plan, request)
     closing.report(
         context,
+        plan,
         pipeline.release(
             plan, options.names(only), pythons=options.names(python), use_cache=not no_cache
         ),

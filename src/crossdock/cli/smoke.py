@@ -16,5 +16,5 @@ def command(
     """Run the files that `build` left in the output folder."""
     plan = make_plan(matrix, tag, out)
     closing.report(
-        context, pipeline.smoke(plan, options.names(only), pythons=options.names(python))
+        context, plan, pipeline.smoke(plan, options.names(only), pythons=options.names(python))
     )

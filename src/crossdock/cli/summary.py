@@ -1,48 +1,50 @@
-"""The closing table."""
+"""The closing table: a line for each row, or a grid where the wheels are many."""
 
 import os
-import re
 import textwrap
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from crossdock.build.rows import Build
+from crossdock.build.rows import Build, RowPlan
+from crossdock.cli.failures import print_failures
+from crossdock.cli.grid import Cell, Grid, row_of
 from crossdock.cli.repeating import Commands
-from crossdock.hardware.architectures import CPUS
-from crossdock.hardware.cpus import HOST, XCODE
-from crossdock.manifest import Check, TargetResult
+from crossdock.hardware.cpus import XCODE
+from crossdock.manifest import TargetResult
+from crossdock.render import columns
 from crossdock.support.console import terminal
-from crossdock.systems import has_native_runner, host_platform
+from crossdock.support.console.grid import fill
+from crossdock.systems import has_native_runner
 lazy from crossdock.pipeline import Outcome
+lazy from crossdock.plan import Plan
+lazy from crossdock.publish import preflight
 lazy from crossdock.release.scheduler import Finished
 
+type Builds = Mapping[Build, Finished]
+
 _COLOURS = {"built": "green", "failed": "bold red", "skipped": "dim", "disabled": "dim"}
-# A compiler names a file of the build's own copy, and the user wants to open theirs.
-_STAGED = re.compile(r"(?<![\w./-])(?:(?:\.\./)+|/\S*/builds/[^/\s]+/\d+/)source/")
 
 
-def print_summary(outcome: Outcome, commands: Commands) -> None:
+def print_summary(plan: Plan, outcome: Outcome, commands: Commands) -> None:
     console, manifest = terminal(), outcome.manifest
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for heading in ("Row", "Result", "Verified", "Time"):
-        table.add_column(heading, no_wrap=True)
-    table.add_column("Detail", overflow="fold")
-    for name, recorded in manifest.targets.items():
-        ran = [done for build, done in outcome.builds.items() if build.plan.id == name]
-        failed = [done.result for done in ran if done.result.status == "failed"]
-        target = failed[0] if failed else recorded
-        status = Text(target.status, _COLOURS[target.status])
-        seconds = f"{sum(done.seconds for done in ran):.0f} s" if ran else ""
-        verified = target.verified if target.status == "built" else None
-        table.add_row(name, status, verified or "", seconds, _detail(target))
-    console.print(table)
-    for build, row in outcome.builds.items():
-        if row.result.status == "failed":
-            console.out(f"\n{build.name} failed:", style="bold red")
-            console.out("\n".join(_failure(build, row, commands)), highlight=False)
+    targets = manifest.targets
+    ran: dict[str, dict[Build, Finished]] = defaultdict(dict)
+    for build, done in outcome.builds.items():
+        ran[build.plan.id][build] = done
+    absent = {row.id: dict(_absent(row, targets[row.id], ran[row.id])) for row in plan.rows}
+    if columns.needs_grid({*absent[n], *(a.name for a in t.files)} for n, t in targets.items()):
+        grid = Grid(
+            [row_of(n, t, [*absent[n].values()], _time(ran[n])) for n, t in targets.items()]
+        )
+        console.print(Text("\n").join(grid.lines()), soft_wrap=True)
+        console.out(f"\n{_verdict(plan, outcome, grid)}")
+    else:
+        console.print(_table(targets, ran))
+    print_failures(console, outcome.builds, commands)
     folder = os.path.relpath(outcome.folder)
     console.out(
         f"\n{manifest.name} {manifest.tag} is in {min(folder, str(outcome.folder), key=len)}"
@@ -53,29 +55,49 @@ def print_summary(outcome: Outcome, commands: Commands) -> None:
         console.out("The tree has uncommitted changes, so this build cannot be published.")
 
 
-def _failure(build: Build, done: Finished, commands: Commands) -> Iterator[str]:
-    yield textwrap.indent(_STAGED.sub("", done.result.reason or ""), "    ")
-    failed = [check for check in done.result.checks if not check.passed]
-    check = next((check for check in failed if check.crash), failed[0] if failed else None)
-    if check:
-        yield from _crash(check)
-    yield f"  log:    {done.log}"
-    if (
-        check
-        and "sdist" not in build.kinds
-        and check.cpu != XCODE.name
-        and host_platform().can_build
-    ):
-        yield f"  debug:  {commands.shell(build, check)}"
-    yield f"  repeat: {commands.repeat(build)}"
+def _time(ran: Builds) -> str:
+    return f"{sum(done.seconds for done in ran.values()):.0f} s" if ran else ""
 
 
-def _crash(check: Check) -> Iterator[str]:
-    if crash := check.crash:
-        instruction = f", at `{crash.instruction}`" if crash.instruction else ""
-        model = "this machine" if check.cpu == HOST.name else CPUS[check.cpu].summary
-        yield f"  crash:  {crash.signal} on {check.cpu} ({model}){instruction}"
-        yield from (f"    {line}" for line in crash.backtrace or [f"no backtrace: {crash.note}"])
+def _absent(row: RowPlan, target: TargetResult, ran: Builds) -> Iterator[tuple[str, Cell]]:
+    """The planned files that a failure or `--python` has kept out of the record."""
+    if target.status not in ("built", "failed"):
+        return
+    present = {columns.of_file(asset.name, asset.kind) for asset in target.files}
+    left_out = set(row.left_out_of(target))
+    for build in row.builds:
+        result = ran[build].result if build in ran else None
+        for name, column in columns.of_build(build).items():
+            if result and result.status == "failed" and not result.files:
+                yield name, Cell(column, "failed")
+            elif column not in present and left_out.issuperset(row.wheels.get(name, ())):
+                has_failed_before = target.status == "failed" and not ran
+                yield name, Cell(column, "failed" if has_failed_before else "skipped")
+
+
+def _verdict(plan: Plan, outcome: Outcome, grid: Grid) -> str:
+    counts = Counter(c.state for c in grid.cells if c.blocks or c.state in ("failed", "skipped"))
+    words = {"failed": "failed", "not-run": "marked with !", "skipped": "left out"}
+    found = [f"{counts[state]} {word}" for state, word in words.items() if counts[state]]
+    if found:
+        return fill("", [f"{len(grid.cells)} files: {', '.join(found)}", "that blocks publishing."])
+    if refusal := next(preflight.refusals(plan, outcome.manifest), None):
+        return fill("", [refusal.partition("\n")[0], "that blocks publishing."])
+    return f"None of the {len(grid.cells)} files stands in the way of publishing."
+
+
+def _table(targets: Mapping[str, TargetResult], ran: Mapping[str, Builds]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for heading in ("Row", "Result", "Verified", "Time"):
+        table.add_column(heading, no_wrap=True)
+    table.add_column("Detail", overflow="fold")
+    for name, recorded in targets.items():
+        failed = [done.result for done in ran[name].values() if done.result.status == "failed"]
+        target = failed[0] if failed else recorded
+        status = Text(target.status, _COLOURS[target.status])
+        verified = target.verified if target.status == "built" else None
+        table.add_row(name, status, verified or "", _time(ran[name]), _detail(target))
+    return table
 
 
 def _detail(target: TargetResult) -> str:

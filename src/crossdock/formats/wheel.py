@@ -5,9 +5,10 @@ import csv
 import email
 import re
 from email.message import Message
+from functools import cache
 from pathlib import Path
 
-from packaging.tags import compatible_tags, cpython_tags
+from packaging.tags import compatible_tags, cpython_tags, parse_tag
 from packaging.utils import parse_wheel_filename
 
 from crossdock.formats import zipped
@@ -33,14 +34,17 @@ def headers(path: Path) -> Message:
 
 def serves(name: str, python: str) -> bool:
     """Whether a CPython of this version takes the wheel, on the wheel's own platform."""
-    tags = parse_wheel_filename(name)[3]
-    minor, platforms = int(python[2:].removesuffix("t")), [tag.platform for tag in tags]
-    abi, version = f"cp{python.replace('.', '')}", (3, minor)
+    return _takes(python, *name.split("-")[-3:-1])
+
+
+@cache
+def _takes(python: str, interpreter: str, abi: str) -> bool:
+    version, own = (3, int(python[2:].removesuffix("t"))), f"cp{python.replace('.', '')}"
     accepted = {
-        *cpython_tags(version, [abi], platforms),
-        *compatible_tags(version, f"cp3{minor}", platforms),
+        *cpython_tags(version, [own], ["any"]),
+        *compatible_tags(version, f"cp3{version[1]}", ["any"]),
     }
-    return not tags.isdisjoint(accepted)
+    return not accepted.isdisjoint(parse_tag(f"{interpreter}-{abi}-any"))
 
 
 def pack(tree: Path, path: Path, timestamp: int, compress: bool = True) -> None:

@@ -12,7 +12,7 @@ from crossdock.publish.destination import Release
 from crossdock.render.notes import LONGEST_NOTES, render_notes
 from crossdock.source.hosting import Hosting
 from crossdock.support import activity, files
-from crossdock.support.errors import InputError, listing
+from crossdock.support.errors import InputError, condensed, listing
 
 _MOST_FILES = 1000
 _SIZE_LIMIT = 2 << 30
@@ -38,7 +38,7 @@ class Parcel:
         for path in (folder / CHECKSUMS, folder / MANIFEST):
             found[path.name] = File(path, files.sha256(path), path.stat().st_size)
         parcel = cls(found, _notes(release, base_url))
-        if problems := list(parcel._problems(base_url)):
+        if problems := condensed(parcel._problems(base_url)):
             raise InputError(listing("GitHub would not take this release as it is", problems))
         return parcel
 
@@ -64,7 +64,8 @@ def _notes(release: Release, base_url: str) -> str:
         written = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8; save it as that") from None
-    links = rf"[(/]({'|'.join(re.escape(a.name) for a in release.manifest.assets())})\)"
+    names = (CHECKSUMS, *(asset.name for asset in release.manifest.assets()))
+    links = rf"[(/]({'|'.join(map(re.escape, names))})\)"
     if written and (base_url in written or not re.search(links, unquote(written))):
         return written
     activity.step(f"{path} does not link to this repository, so the notes are made afresh")

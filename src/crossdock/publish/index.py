@@ -15,7 +15,7 @@ from crossdock.publish.destination import Delivery, Release
 from crossdock.publish.index_server import IndexServer
 from crossdock.publish.network import RequestError
 from crossdock.support import activity
-from crossdock.support.errors import CrossdockError, InputError, listing
+from crossdock.support.errors import CrossdockError, InputError, condensed, listing
 
 _LOG_IN = "check TWINE_USERNAME and TWINE_PASSWORD"
 _WRONG_ADDRESS = "--index takes the address for uploads, not the one for pip"
@@ -54,7 +54,7 @@ class Index:
         # pip would compile an sdist whose wheels have not arrived yet.
         assets.sort(key=lambda asset: asset.kind == "sdist")
         packages = [_read(release.folder / asset.name) for asset in assets]
-        if self._rules and (refusals := list(pypi_rules.refusals(packages))):
+        if self._rules and (refusals := condensed(pypi_rules.refusals(packages))):
             raise InputError(
                 listing("PyPI's rules refuse this release", refusals)
                 + "\nSet 'on-index: false' on a row to keep it to GitHub, "

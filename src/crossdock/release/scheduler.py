@@ -2,6 +2,7 @@
 
 import time
 import traceback
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,8 +12,9 @@ from pathlib import Path
 from crossdock.build.rows import Build
 from crossdock.build.workspace import Workspace
 from crossdock.manifest import TargetResult
+from crossdock.render import columns
 from crossdock.support import activity, process
-from crossdock.support.console.progress import progress_display
+from crossdock.support.console.progress import Layout, progress_display
 from crossdock.support.errors import CrossdockError
 
 
@@ -26,7 +28,7 @@ class Finished:
 def run_builds(
     builds: Sequence[Build], workspace: Workspace, work: Callable[[Build], TargetResult]
 ) -> dict[Build, Finished]:
-    with progress_display([build.name for build in builds]) as progress:
+    with progress_display([build.name for build in builds], _layout(builds)) as progress:
 
         def attempt(build: Build) -> Finished:
             started, log = time.monotonic(), workspace.log(build.name)
@@ -48,6 +50,19 @@ def run_builds(
         finally:
             with process.all_stopped():
                 pool.shutdown(cancel_futures=True)
+
+
+def _layout(builds: Sequence[Build]) -> Layout | None:
+    names, used = defaultdict(list), set[columns.Column]()
+    rows: dict[str, dict[str, str]] = defaultdict(dict)
+    for build in builds:
+        for name, column in columns.of_build(build).items():
+            names[build.plan.id].append(name)
+            rows[build.plan.id][column.heading] = build.name
+            used.add(column)
+    if len(builds) == len(rows) <= columns.MOST_LISTED or not columns.needs_grid(names.values()):
+        return None
+    return Layout([column.heading for column in sorted(used)], rows)
 
 
 def _serial_steps(build: Build) -> int:

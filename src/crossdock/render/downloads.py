@@ -44,10 +44,14 @@ class Group:
     rows: list[Row]
 
 
-def groups(manifest: Manifest, base_url: str) -> list[Group]:
+def groups(manifest: Manifest, base_url: str, with_wheels: bool = True) -> list[Group]:
+    """Without wheels, a row that has nothing else to show is left out."""
     rows = defaultdict(list)
     for target in manifest.targets.values():
-        rows[target.group].append(_row(target, base_url))
+        if not with_wheels and target.status == "built":
+            target = target.part(lambda asset: asset.kind != "wheel")
+        if with_wheels or target.files or target.links or target.status != "built":
+            rows[target.group].append(_row(target, base_url))
     return [
         Group(
             name=markdown.line(group.name),
@@ -72,6 +76,10 @@ def _row(target: TargetResult, base_url: str) -> Row:
     links = [
         Link(text, base_url + quote(asset.name)) for text, asset in zip(texts, assets, strict=False)
     ]
+    # The label does not stand for debug symbols, or for a link of the row's own.
+    if not assets or assets[0].label:
+        first = [Link(markdown.line(a.label or ""), base_url + quote(a.name)) for a in assets[:1]]
+        links[:1] = [Link(label, None), *first]
     links += [Link(markdown.line(link.text), link.url) for link in target.links]
     cpus = dict.fromkeys(check.cpu for check in target.checks if check.passed)
     ran_on = markdown.line(", ".join(cpus))

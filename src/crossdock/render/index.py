@@ -46,6 +46,11 @@ def write_index(simple: Path, located: Iterable[tuple[Asset, str]]) -> int:
     return listed
 
 
+def folder_of(asset: Asset) -> str:
+    """Where a package's file is listed, from the folder that holds `simple`."""
+    return "-".join(filter(None, ["simple", asset.baseline])) + f"/{asset.project}"
+
+
 def _write_one(simple: Path, located: Iterable[tuple[Asset, str]]) -> int:
     projects: dict[str, dict[str, tuple[str, str, str | None]]] = defaultdict(dict)
     for asset, url in located:

@@ -5,6 +5,7 @@ index would win. These commands install our packages with no index first, and th
 """
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -13,8 +14,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from crossdock.manifest import Asset, Manifest
+from crossdock.render import index
 
 _MOST_WHEELS_IN_A_COMMAND = 20
+_MOST_WITH_NO_OTHER_WAY = 150
 _FROM_THE_RELEASE = "pip install --no-index --no-deps --force-reinstall --only-binary :all:"
 
 
@@ -39,24 +42,46 @@ class _Package:
         return shlex.quote(f"{pin}; {condition}" if condition else pin)
 
 
-def pip_commands(manifest: Manifest, base_url: str) -> list[PipCommand]:
-    """For the notes: one for each package and baseline, in which pip picks the wheel."""
-    wheels: dict[object, tuple[Asset, ...]] = {}
+def pip_commands(manifest: Manifest, base_url: str, file_list: str = "") -> list[PipCommand]:
+    """For the notes: one for each package and baseline, in which pip picks the wheel.
+
+    `file_list` is the address of a page that links to all of the release's files.
+    """
+    with_baseline = {asset.project for asset in manifest.assets() if asset.baseline}
+    commands = []
+    for packages in _installable(manifest):
+        needed, baseline = _wheels(packages), packages[0].files[0].baseline
+        # Among all the files, pip cannot tell which CPU a wheel is for.
+        is_mixed = any(wheel.project in with_baseline for wheel in needed)
+        most = _MOST_WITH_NO_OTHER_WAY if is_mixed else _MOST_WHEELS_IN_A_COMMAND
+        if len(needed) <= most and (base_url or baseline):
+            places = [_place(wheel, base_url) for wheel in needed]
+        else:
+            places = [file_list if file_list and not is_mixed else "."]
+        lines = _lines(packages, places, base_url)
+        only_for = f"# Only for {baseline} and later CPUs\n" if baseline else ""
+        commands.append(PipCommand(only_for + " \\\n  ".join(lines), places[0].startswith(".")))
+    return commands
+
+
+def index_commands(manifest: Manifest, base_url: str) -> list[tuple[str | None, str]]:
+    """For the page: each with its baseline, and reading the index that lies next to the page."""
+    commands = []
+    for packages in _installable(manifest):
+        places = dict.fromkeys(f"./{index.folder_of(wheel)}/" for wheel in _wheels(packages))
+        text = " ".join(_lines(packages, list(places), base_url))
+        commands.append((packages[0].files[0].baseline, text))
+    return commands
+
+
+def _installable(manifest: Manifest) -> Iterator[list[_Package]]:
+    """The wheels of each package and baseline, and after them our packages that they need."""
+    wheels = defaultdict(list)
     for asset in manifest.assets():
         if asset.kind == "wheel":
-            key = asset.project, asset.version, asset.baseline
-            wheels[key] = (*wheels.get(key, ()), asset)
-    commands = []
+            wheels[asset.project, asset.version, asset.baseline].append(asset)
     for files in wheels.values():
-        packages, baseline = [_Package(files), *_needed_by(files, manifest)], files[0].baseline
-        needed = _wheels(packages)
-        linked = bool(base_url) and len(needed) <= _MOST_WHEELS_IN_A_COMMAND
-        # In a whole folder, pip would prefer the wheel for every CPU.
-        places = [_place(wheel, base_url) for wheel in needed] if linked or baseline else ["."]
-        only_for = f"# Only for {baseline} and later CPUs\n" if baseline else ""
-        text = only_for + " \\\n  ".join(_lines(packages, places, base_url))
-        commands.append(PipCommand(text, needs_download=not linked))
-    return commands
+        yield [_Package(tuple(files)), *_needed_by(files, manifest)]
 
 
 def file_command(asset: Asset, manifest: Manifest, base_url: str) -> str:
@@ -124,4 +149,5 @@ def _best(files: list[Asset]) -> tuple[Asset, ...]:
     def merit(asset: Asset) -> tuple[bool, bool]:
         return asset.kind == "wheel", bool(asset.baseline)
 
-    return tuple(asset for asset in files if merit(asset) == max(map(merit, files)))
+    best = max(map(merit, files), default=None)
+    return tuple(asset for asset in files if merit(asset) == best)

@@ -5,15 +5,17 @@ from pathlib import Path
 
 from jinja2 import Template, TemplateSyntaxError
 
-from crossdock.manifest import Manifest
+from crossdock.manifest import CHECKSUMS, Manifest
 from crossdock.render import changelog, downloads, install, markdown, templating
 from crossdock.render.commits import Commits
+from crossdock.render.wheel_grid import wheel_grid
 from crossdock.source.history import History
 from crossdock.source.hosting import Hosting
 from crossdock.support.errors import InputError
 
 LONGEST_NOTES = 125_000  # GitHub's limit, in characters
 _LONGEST_CHANGELOG = LONGEST_NOTES // 3
+_ROOMY = LONGEST_NOTES * 4 // 5  # a link to each wheel has to leave room for the changes
 _NEAR_ENOUGH = 500
 
 
@@ -24,15 +26,22 @@ def render_notes(manifest: Manifest, root: Path) -> str:
     history = History.read(root, manifest.commit, manifest.tag)
     commits = Commits(history, hosting, most=LONGEST_NOTES)
     section = changelog.section(manifest, root)
+    file_list = hosting.file_list(manifest.tag) if hosting else ""
+    groups, wheels = downloads.groups(manifest, base_url), wheel_grid(manifest, base_url)
     render = partial(
         _render,
         _template(manifest, root),
         manifest=manifest,
         previous_tag=history.previous_tag,
         changelog=section if len(section) <= _LONGEST_CHANGELOG else "See CHANGELOG.md.",
-        groups=downloads.groups(manifest, base_url),
-        pip_commands=install.pip_commands(manifest, base_url),
+        groups=groups,
+        listed=downloads.groups(manifest, base_url, with_wheels=False) if wheels else groups,
+        wheels=wheels,
+        checksums=downloads.Link(CHECKSUMS, base_url + CHECKSUMS),
+        pip_commands=install.pip_commands(manifest, base_url, file_list),
     )
+    has_room = not wheels or len(render(commits=commits.within(0), link_wheels=True)) <= _ROOMY
+    render = partial(render, link_wheels=has_room)
     notes = render(commits=commits.within(LONGEST_NOTES))
     if len(notes) <= LONGEST_NOTES:
         return notes
@@ -47,7 +56,7 @@ def render_notes(manifest: Manifest, root: Path) -> str:
 
 
 def _template(manifest: Manifest, root: Path) -> Template:
-    environment = templating.environment(text=markdown.line, cell=markdown.cell)
+    environment = templating.environment(text=markdown.line, cell=markdown.cell, link=markdown.link)
     if manifest.notes_template is None:
         return environment.get_template("notes.md.j2")
     path = root / manifest.notes_template

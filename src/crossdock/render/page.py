@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from crossdock.manifest import CHECKSUMS, Asset, Manifest, TargetResult, Verified
 from crossdock.render import install, templating
+from crossdock.render.wheel_grid import wheel_grid
 from crossdock.support import activity, files
 
 PAGE = "index.html"
@@ -33,13 +34,30 @@ def write_page(site: Path, manifest: Manifest, base_url: str) -> None:
     if (site / PAGE).exists() and not files.found_in(site / PAGE, [MARK]):
         activity.step(f"crossdock did not write {site / PAGE}; move it to get a download page")
         return
-    rows = defaultdict(list)
+    wheels = wheel_grid(manifest, base_url)
+    rows, in_grid = defaultdict(list), list[Asset]()
     for target in manifest.targets.values():
         assets = target.files if target.status == "built" else ()
-        listed = [_file(asset, target, manifest, base_url) for asset in assets]
-        rows[target.group].append(Row(target, sorted(listed, key=_archives_first)))
+        in_grid += [asset for asset in assets if wheels and asset.kind == "wheel"]
+        others = [asset for asset in assets if not wheels or asset.kind != "wheel"]
+        listed = [_file(asset, target, manifest, base_url) for asset in others]
+        if listed or target.links or not assets:
+            rows[target.group].append(Row(target, sorted(listed, key=_archives_first)))
     template = templating.environment(web=_if_web).get_template("page.html.j2")
-    text = template.render(manifest=manifest, rows=rows, base_url=base_url, checksums=CHECKSUMS)
+    text = template.render(
+        manifest=manifest,
+        groups=[
+            group for group in manifest.groups if not wheels or group.reason or rows[group.name]
+        ],
+        rows=rows,
+        base_url=base_url,
+        checksums=CHECKSUMS,
+        wheels=wheels,
+        in_grid=in_grid,
+        commands=install.index_commands(manifest, _if_web(base_url) or f"./{base_url}")
+        if wheels
+        else [],
+    )
     files.write_atomically(site / PAGE, text)
 
 

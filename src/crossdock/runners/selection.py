@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, cast
 
 from crossdock.fetch import debian, qemu
 from crossdock.hardware.cpus import HOST, Cpu
@@ -78,6 +78,11 @@ def can_run(cpu: Cpu, platform: System) -> bool:
     if cpu is HOST:
         return platform.is_portable or platform.name == host.name
     return cpu.runner in host.hosted_runners
+
+
+def how_run(cpu: Cpu) -> Verified:
+    """What a check on that model counts as, known before anything is fetched."""
+    return cast("Runner", _RUNNERS[cpu.runner]).how
 
 
 def runner_for(cpu: Cpu, platform: System, root: TargetRoot) -> Runner:

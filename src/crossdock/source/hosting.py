@@ -44,6 +44,10 @@ class Hosting:
         """What the address of each file of a release starts with."""
         return f"{self.url}/releases/download/{quote(tag)}/"
 
+    def file_list(self, tag: str) -> str:
+        """A page that links to every file of a release, and to no other. pip can read it."""
+        return f"{self.url}/releases/expanded_assets/{quote(tag)}"
+
 
 def _is_public_github(host: str) -> bool:
     return host.lower() in ("github.com", "www.github.com", "ssh.github.com")

@@ -41,7 +41,7 @@ def squeeze(tmp_path):
 
 @pytest.mark.slow
 def test_one_abi3_wheel_serves_later_pythons_and_carries_its_library(squeeze):
-    planned = squeeze.crossdock("plan")
+    planned = squeeze.crossdock("plan", "--files")
     squeeze.crossdock("release")
     names = [wheel.name for wheel in wheels(squeeze, "v2.1.0")]
     assert names == [

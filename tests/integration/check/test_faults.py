@@ -47,7 +47,9 @@ def test_the_fault_is_caught(released, fault, artifact, cause):
     assert row["status"] == "failed"
     assert cause in row["reason"]
     assert cause in output
-    assert f"repeat: crossdock release --only {fault}-{artifact}\n" in output
+    # A fault that fails the archive and the wheel in the same words is reported once.
+    repeat = f"repeat: crossdock release --only {fault}-{artifact}\n"
+    assert repeat in output or f"  {fault}-archive, {fault}-wheel\n" in output
 
 
 def test_a_new_instruction_passes_on_a_new_cpu(released):

@@ -9,6 +9,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from tests.support import many_wheels
 from tests.support.projects import REPOSITORY, Project, contents, shell
 
 from crossdock.fetch import packaged
@@ -198,3 +199,16 @@ def test_crossdock_installed_elsewhere_releases_a_folder_with_no_history(tmp_pat
     assert project.manifest("b9")["targets"]["riscv64"]["verified"] == "emulated"
     with tarfile.open(project.root / "dist/b9/summer-0.3.9.tar.gz") as sdist:
         assert sdist.extractfile("summer-0.3.9/VERSION").read() == b"0.3.9\n"
+
+
+def test_a_command_that_fails_every_row_is_reported_once(tmp_path):
+    row = "{id: r%d, platform: linux-x64, glibc: '2.%d', builder: command, commands: cat lost}"
+    project = many_wheels.project_with(tmp_path / "many", *(row % (n, n) for n in range(17, 35)))
+    printed = project.crossdock("release", expect=1)
+    assert [printed.count(text) for text in ("running cat lost", "lost: No such", "log:")] == [
+        1
+    ] * 3
+    assert "r34: FAILED FAIL FAIL" in printed
+    assert "18 builds failed in this way" in printed
+    repeat = printed.partition("repeat: crossdock ")[2].splitlines()[0]
+    assert "lost: No such file" in project.crossdock(*repeat.split(), expect=1)

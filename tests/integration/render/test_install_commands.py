@@ -9,6 +9,7 @@ from tests.support import releases
 from tests.support.projects import REPOSITORY, shell
 
 from crossdock.render.index import write_local_index
+from crossdock.render.install import pip_commands
 from crossdock.render.notes import render_notes
 from crossdock.render.page import write_page
 
@@ -64,6 +65,28 @@ def from_the_page(manifest, folder):
     return html.unescape(re.search('class="command"><code>(.*?)<', page)[1])
 
 
+def in_a_grid(manifest):
+    """With enough wheels for other Pythons and systems that no command can name them all."""
+    [first, *_] = manifest.assets()
+    names = (f"demo-1.0rc1-cp3{n}-cp3{n}-win32.whl" for n in range(10, 40))
+    others = releases.row("Others", *(first.model_copy(update={"name": name}) for name in names))
+    return releases.manifest(manifest.targets | {"others": others})
+
+
+def from_the_pages_grid(manifest, folder):
+    write_local_index(folder.parent, [(folder, in_a_grid(manifest))])
+    return f"cd .. && {from_the_page(in_a_grid(manifest), folder)}"
+
+
+def from_the_notes_grid(manifest, folder):
+    """A file stands in for GitHub's list of the release's files."""
+    links = "".join(f'<a href="{asset.name}"></a>' for asset in in_a_grid(manifest).assets())
+    (folder / "files.html").write_text(links)
+    [first, *_] = pip_commands(in_a_grid(manifest), f"{folder.as_uri()}/", "files.html")
+    assert first.text.count("--find-links") == 1
+    return first.text
+
+
 def from_the_docs(manifest, folder):
     write_local_index(folder.parent, [(folder, manifest)])
     page = (REPOSITORY / "docs/how-to/publish.md").read_text()
@@ -72,7 +95,9 @@ def from_the_docs(manifest, folder):
     return command.replace("NAME", "demo").replace("VERSION", "1.0rc1")
 
 
-@pytest.mark.parametrize("printed", [from_the_notes, from_the_page])
+@pytest.mark.parametrize(
+    "printed", [from_the_notes, from_the_page, from_the_notes_grid, from_the_pages_grid]
+)
 def test_our_packages_come_from_the_release_and_others_from_the_index(tmp_path, install, printed):
     command = printed(release(tmp_path / "b3", OURS), tmp_path / "b3")
     assert install(command) == {"demo": "ours", "core": "ours", "leaf": "ours", "third": "public"}

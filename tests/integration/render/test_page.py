@@ -1,13 +1,15 @@
 """The download page, served as GitHub Pages would and opened in Chromium."""
 
+import re
 import sys
 import threading
+from collections import defaultdict
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
-from tests.support import releases
+from tests.support import many_wheels, releases
 from tests.support.browser import chromium
 from tests.support.projects import shell
 
@@ -16,6 +18,7 @@ from crossdock.release import output
 from crossdock.support import files
 
 MARKUP = "<img src=x onerror=alert(1)> & </script>"
+MANY = "../many/dist/"
 MAC = "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7)"
 WINDOWS = "Mozilla/5.0 (Windows NT 10.0; Win64; x64)"
 LINUX = "Mozilla/5.0 (X11; Linux x86_64)"
@@ -52,6 +55,18 @@ def _targets(folder):
     )
 
 
+def _write_many_wheels(root):
+    archive = "{id: tool, platform: linux-x64, artifacts: archive}"
+    project = many_wheels.project_with(root / "many", *many_wheels.linux_rows(36), archive)
+    plan, outcome = many_wheels.outcome_of(project)
+    made = files.fresh_folder(root / "made")
+    for asset in outcome.manifest.assets():
+        (made / asset.name).write_text(asset.name)
+    output.write_release(
+        plan.out / plan.tag, plan.root, outcome.manifest, defaultdict(lambda: made)
+    )
+
+
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     root = releases.checkout(tmp_path_factory.mktemp("page"), "Start")
@@ -61,6 +76,7 @@ def site(tmp_path_factory):
     manifest = releases.manifest(targets, groups=groups, version="0.1.3")
     sources = {asset.name: root / "dist/made" for asset in manifest.assets()}
     output.write_release(root / "dist/b3", root, manifest, sources)
+    _write_many_wheels(root)
     # Pages serves a project below a path of its own.
     server = ThreadingHTTPServer(
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=root)
@@ -78,7 +94,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser, site):
-    def open_page(agent=LINUX, architecture="", **options):
+    def open_page(agent=LINUX, architecture="", path="", **options):
         page = browser.new_context(**options).new_page()
         hints = {"architecture": architecture, "platform": "", "platformVersion": "", "model": ""}
         override = {
@@ -87,7 +103,7 @@ def visit(browser, site):
             "userAgentMetadata": {**hints, "mobile": False},
         }
         page.context.new_cdp_session(page).send("Emulation.setUserAgentOverride", override)
-        page.goto(site)
+        page.goto(site + path)
         return page
 
     yield open_page
@@ -160,10 +176,25 @@ def test_the_copied_command_installs_the_wheel(visit, tmp_path):
     assert (tmp_path / "demo.py").is_file()
 
 
+def test_many_wheels_are_a_grid_behind_one_command(visit):
+    page = visit(architecture="arm", path=MANY)
+    expect(page.locator("button")).to_have_count(1)
+    [index] = re.findall(r"--find-links (\S+)", page.locator("#wheels .command").inner_text())
+    assert page.request.get(index).text().count(".whl#sha256=") == 98
+    assert page.locator("td a").count() == 98
+    yours = page.locator("tr.yours")
+    expect(yours).to_contain_text("linux-arm64")
+    wheel = page.request.get(page.url + yours.locator("a").first.get_attribute("href"))
+    assert wheel.text() == "demo-1.0-cp311-cp311-manylinux_2_17_aarch64.whl"
+    assert page.locator("article h3").all_inner_texts() == ["tool"]
+    assert page.locator("#wheel-files .hash").count() == 98
+
+
 @pytest.mark.parametrize("width", [320, 1280])
 @pytest.mark.parametrize(("scheme", "background"), [("light", 255), ("dark", 13)])
-def test_it_fits_the_screen_in_light_and_dark(visit, tmp_path, width, scheme, background):
-    page = visit(viewport={"width": width, "height": 900}, color_scheme=scheme)
+@pytest.mark.parametrize("path", ["", MANY], ids=["few", "many"])
+def test_it_fits_the_screen_in_light_and_dark(visit, tmp_path, path, width, scheme, background):
+    page = visit(path=path, viewport={"width": width, "height": 900}, color_scheme=scheme)
     page.wait_for_selector("button")
     page.screenshot(path=tmp_path / "page.png", full_page=True)
     assert page.evaluate("document.documentElement.scrollWidth") <= width

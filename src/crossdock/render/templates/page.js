@@ -24,6 +24,7 @@ async function visitorPlatforms() {
 function suggest(platforms) {
   const section = document.getElementById("suggested");
   for (const platform of platforms) {
+    document.querySelector(`tr[data-platform="${platform}"]`)?.classList.add("yours");
     const row = document.querySelector(
       `article.built[data-platform="${platform}"]:not([data-raised-baseline])`,
     );
@@ -36,10 +37,10 @@ function suggest(platforms) {
 function offerCopying(command) {
   const code = command.querySelector("code");
   // Only now is the page's own address known, and with it those of the files.
-  const beside = command.parentElement.querySelector(".name a").href;
+  const file = command.closest(".file")?.querySelector(".name a").href;
   code.textContent = code.textContent.replace(
     / \.\/(\S+)/g,
-    (_, name) => ` ${new URL(encodeURIComponent(name), beside)}`,
+    (_, path) => ` ${file ? new URL(encodeURIComponent(path), file) : new URL(path, location)}`,
   );
   const button = document.createElement("button");
   button.textContent = "Copy";
