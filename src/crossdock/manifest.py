@@ -137,6 +137,11 @@ class TargetResult(Record):
             return self.reason or "no reason was recorded"
         return self.with_checks(self.checks).reason
 
+    def has_failed_build(self) -> bool:
+        """A build that failed before it had a file leaves a reason, and no check to show for it."""
+        errors = [str(check.error) for check in self.checks if not check.passed]
+        return self.status == "failed" and not any(map((self.reason or "").endswith, errors))
+
     def never_run(self) -> list[str]:
         """The binaries that no check of their file loaded or started."""
         loaded = {(check.file, name) for check in self.checks for name in check.loaded or ()}
@@ -181,11 +186,7 @@ class TargetResult(Record):
         ordered = sorted(assets.values(), key=lambda asset: _KINDS.index(asset.kind))
         both = self.model_copy(update={"files": tuple(ordered), "tools": tools})
         both = both.with_checks({(c.file, c.cpu, c.how, c.python): c for c in checks}.values())
-        # A build that failed before it had a file leaves no check to show for it.
-        unexplained = (
-            r for r in (self, later) if r.status == "failed" and all(c.passed for c in r.checks)
-        )
-        if failed := next(unexplained, None):
+        if failed := next((r for r in (self, later) if r.has_failed_build()), None):
             return both.model_copy(update={"status": "failed", "reason": failed.reason})
         return both
 

@@ -71,7 +71,7 @@ def cause(result: TargetResult) -> object:
 def apart(row: TargetResult) -> Iterator[TargetResult]:
     """Each failure in a row's record: a build that left no file, and each file that failed."""
     failed = [check for check in row.checks if not check.passed]
-    if row.status == "failed" and (not failed or row.reason != row.with_checks(failed).reason):
+    if row.has_failed_build():
         yield row.model_copy(update={"checks": ()})
     for name in dict.fromkeys(check.file for check in failed):
         yield row.with_checks(check for check in failed if check.file == name)

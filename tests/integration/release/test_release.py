@@ -202,13 +202,15 @@ def test_crossdock_installed_elsewhere_releases_a_folder_with_no_history(tmp_pat
 
 
 def test_a_command_that_fails_every_row_is_reported_once(tmp_path):
-    row = "{id: r%d, platform: linux-x64, glibc: '2.%d', builder: command, commands: cat lost}"
-    project = many_wheels.project_with(tmp_path / "many", *(row % (n, n) for n in range(17, 35)))
+    row = "{{id: r{0}, source: p{0}, platform: linux-x64, builder: command, commands: cat lost}}"
+    project = many_wheels.project_with(tmp_path / "many", *map(row.format, range(18)))
+    for number in range(18):
+        project.write(f"p{number}/pyproject.toml", f'[project]\nname = "p{number}"\nversion = "1"')
     printed = project.crossdock("release", expect=1)
     assert [printed.count(text) for text in ("running cat lost", "lost: No such", "log:")] == [
         1
     ] * 3
-    assert "r34: FAILED FAIL FAIL" in printed
+    assert "r17: FAILED FAIL FAIL" in printed
     assert "18 builds failed in this way" in printed
     repeat = printed.partition("repeat: crossdock ")[2].splitlines()[0]
     assert "lost: No such file" in project.crossdock(*repeat.split(), expect=1)
