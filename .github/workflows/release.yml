@@ -78,7 +78,10 @@ jobs:
       - uses: actions/cache@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         with:
           lookup-only: ${{ startsWith(github.ref, 'refs/tags/') }}
-          path: ${{ env.CROSSDOCK_CACHE }}/tools
+          path: |
+            ${{ env.CROSSDOCK_CACHE }}/tools/*
+            !${{ env.CROSSDOCK_CACHE }}/tools/debian-downloads
+            !${{ env.CROSSDOCK_CACHE }}/tools/debian-indexes
           key: tools-${{ matrix.runner }}-${{ matrix.id }}-${{ hashFiles('matrix.yaml') }}
           restore-keys: tools-${{ matrix.runner }}-${{ matrix.id }}-
       - run: nox -s "build($ROW)" -- --tag "$TAG" --out "$RUNNER_TEMP/dist"
@@ -120,7 +123,10 @@ jobs:
       - uses: actions/cache@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         with:
           lookup-only: ${{ startsWith(github.ref, 'refs/tags/') }}
-          path: ${{ env.CROSSDOCK_CACHE }}/tools
+          path: |
+            ${{ env.CROSSDOCK_CACHE }}/tools/*
+            !${{ env.CROSSDOCK_CACHE }}/tools/debian-downloads
+            !${{ env.CROSSDOCK_CACHE }}/tools/debian-indexes
           key: tools-${{ matrix.runner }}-${{ matrix.id }}-${{ hashFiles('matrix.yaml') }}
           restore-keys: tools-${{ matrix.runner }}-${{ matrix.id }}-
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1

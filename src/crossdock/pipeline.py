@@ -12,7 +12,7 @@ from crossdock.release import output, reuse
 from crossdock.release.scheduler import Finished, run_builds
 from crossdock.support.cache import cleaning
 from crossdock.support.errors import InputError
-from crossdock.systems import host_platform
+from crossdock.systems import BUILD_ELSEWHERE, host_platform
 lazy from crossdock.build import symbols
 lazy from crossdock.check.checks import check_build, runnable_here
 
@@ -41,7 +41,10 @@ def release(
     """Build, audit and, unless `run` is false, smoke-test the rows; then write the output."""
     builds = plan.builds(only, pythons)
     if not (host := host_platform()).can_build:
-        raise InputError(f"crossdock builds on Linux; on {host.name} it can only `crossdock smoke`")
+        raise InputError(
+            f"crossdock builds on Linux; on {host.name} it can only `crossdock smoke`. "
+            f"{BUILD_ELSEWHERE}"
+        )
     sdks.require(build.plan.row for build in builds)
     cleaning.limit()
     with plan.workspace(builds, use_cache) as workspace:

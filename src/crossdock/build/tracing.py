@@ -78,7 +78,9 @@ def _record(record: inputs.Inputs, trace: Path, started: int) -> None:
     for path in {*map(_decoded, names), *(f"{_decoded(name)}/" for name in listed)}:
         if path.startswith(tools):
             if (name := path.removeprefix(tools).partition("/")[0]) not in record.tools:
-                record.tools |= {name: stamp} if (stamp := store.stamp(name)) != "absent" else {}
+                # A shared folder's stamp is empty. What was made from it has one of its own.
+                stamp = store.stamp(name)
+                record.tools |= {name: stamp} if stamp not in ("absent", "") else {}
         elif not (
             f"{path}/".startswith(covered)
             or _HOOK_FILES.search(path)

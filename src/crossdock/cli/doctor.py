@@ -1,12 +1,18 @@
+import os
 import shutil
+from platform import libc_ver
 
 import typer
 
-lazy from crossdock.fetch import debian, packaged
+lazy from crossdock.fetch import packaged
 lazy from crossdock.hardware.architectures import CPUS
 lazy from crossdock.python import sources as pythons
+lazy from crossdock.support import process
 lazy from crossdock.support.cache import store
-lazy from crossdock.systems import PLATFORMS, host_platform, platform_of
+lazy from crossdock.systems import BUILD_ELSEWHERE, PLATFORMS, host_platform, platform_of
+
+# With one program for each package that the scripts of a build use.
+_PROGRAMS = ("git", "sh", "realpath", "sed", "cmp")
 
 
 def command() -> None:
@@ -14,7 +20,10 @@ def command() -> None:
     print(f"machine: {host_platform().name}\ncache: {store.root()}")
     for name, version in packaged.versions("ziglang", "cmake", "ninja", "uv").items():
         print(f"{name}: {version}")
-    missing = [name for name in ("git", *debian.HOST_PROGRAMS) if not shutil.which(name)]
+    if not host_platform().can_build:
+        print("\nHere crossdock can plan, and `smoke` what was built for this system.")
+        print(f"{BUILD_ELSEWHERE}.")
+        return
     for platform in PLATFORMS.values():
         if not platform.is_portable:
             system = {"glibc": "glibc", "": "musl"}.get(platform.floor_setting, "version")
@@ -24,7 +33,12 @@ def command() -> None:
             for cpu in CPUS.values():
                 if platform_of(cpu) is platform:
                     print(f"  {cpu.name:21} {cpu.summary}")
+    if not os.geteuid() and not process.unprivileged():
+        print("\nWithout setpriv, a build that runs as root can change the cached tools.")
+    missing = [name for name in _PROGRAMS if not shutil.which(name)]
+    if libc_ver()[0] != "glibc":
+        missing.append("glibc")
     if missing:
-        print(f"\nmissing: {', '.join(missing)}; crossdock needs Debian 12, Ubuntu 24.04 or later")
+        print(f"\nmissing: {', '.join(missing)}")
         raise typer.Exit(1)
     print("\nNothing is missing. Emulators and target Pythons are fetched on first use.")

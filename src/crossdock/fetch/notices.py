@@ -8,12 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from crossdock.support import process
-
 COMMON_TEXTS = "base-files"  # the package whose texts Debian's copyright files refer to
 _FOLDER = "notices"
 _OWNERS = "owners.json"
-_LIBRARY = re.compile(r" \./\S*/(\S+\.so(?:\.\S+)?)(?= -> |$)", re.MULTILINE)
+_LIBRARY = re.compile(r"/([^/\s]+\.so(?:\.[^/\s]+)?)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -46,10 +44,10 @@ class Notices:
                 shutil.copyfile(text, destination / folder.name / text.name)
 
 
-def gather(root: Path, archives: Mapping[str, Path]) -> None:
+def gather(root: Path, contents: Mapping[str, Iterable[str]]) -> None:
     """Keep each Debian package's texts in `root`, and note which libraries are its."""
     owners: dict[str, str] = {}
-    for package, archive in sorted(archives.items()):
+    for package, paths in sorted(contents.items()):
         if not (own := root / "usr/share/doc" / package / "copyright").is_file():
             continue
         (folder := root / _FOLDER / package).mkdir(parents=True)
@@ -57,6 +55,5 @@ def gather(root: Path, archives: Mapping[str, Path]) -> None:
         for name in re.findall(r"common-licenses/([\w.+-]*\w)", own.read_text(errors="replace")):
             if (common := root / "usr/share/common-licenses" / name).is_file():
                 shutil.copyfile(common, folder / name)
-        contents = process.query(["dpkg-deb", "--contents", archive])
-        owners |= dict.fromkeys(_LIBRARY.findall(contents), package)
+        owners |= dict.fromkeys(_LIBRARY.findall("\n".join(paths)), package)
     (root / _FOLDER / _OWNERS).write_text(json.dumps(owners))

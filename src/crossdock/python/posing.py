@@ -125,4 +125,4 @@ def _uname(system: System) -> str:
         answers["-sm | -ms | '-s -m'"] = f"{own.name} {system.processor}"
         answers["-a"] = f"{own.name} localhost {own.release} {system.processor}"
     cases = "".join(f"{flags}) echo {shlex.quote(text)} ;;\n" for flags, text in answers.items())
-    return f'case $* in\n{cases}*) exec /bin/uname "$@" ;;\nesac'
+    return f'case $* in\n{cases}*) command -p uname "$@" ;;\nesac'

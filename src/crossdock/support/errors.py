@@ -28,6 +28,10 @@ class ToolError(CrossdockError):
     """A tool is missing and could not be provisioned."""
 
 
+class UnknownPackageError(ToolError):
+    """Debian has no package of that name."""
+
+
 class AuditError(CrossdockError):
     """An artifact is not what its name and its row claim."""
 

@@ -17,6 +17,7 @@ PLATFORMS: frozendict[str, System] = frozendict(
         ANY,
     )
 )
+BUILD_ELSEWHERE = "Build in a Linux container, in WSL, or in CI with `crossdock workflow`"
 
 
 def host_platform() -> System:

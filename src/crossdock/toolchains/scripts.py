@@ -4,9 +4,10 @@ import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import urlencode
 
 import crossdock
-from crossdock.support import files
+from crossdock.support import environment, files
 from crossdock.support.cache import store
 from crossdock.toolchains import gcc_compatibility
 from crossdock.toolchains.precompiled_headers import choosing
@@ -42,7 +43,8 @@ def module_command(module: str, *arguments: str, bare: bool = False) -> list[str
 
 def call(function: Callable[..., object], *arguments: str) -> list[str]:
     """The words that call one of crossdock's functions from inside a build."""
-    return module_command(_ON_DEMAND, f"{function.__module__}:{function.__name__}", *arguments)
+    settings, name = environment.for_fetching(), f"{function.__module__}:{function.__name__}"
+    return module_command(_ON_DEMAND, urlencode(settings), name, *arguments)
 
 
 def provide(entry: Path, function: Callable[..., Path], *arguments: str) -> str:

@@ -123,15 +123,14 @@ class Mirrors:
 
     def _pieces(self, url: str) -> Iterator[bytes]:
         shown, proxies = activity.redact(url), self._proxies(url)
+        self._end_if_unwanted()
         try:
             with self._session.get(url, stream=True, timeout=_SECONDS, proxies=proxies) as reply:
                 if (status := reply.status_code) != requests.codes.ok:
                     kind = _Passing if status >= 500 or status in (408, 429) else Unavailable
                     raise kind(f"{shown} answered {status} {reply.reason}")
                 for piece in reply.iter_content(1 << 18):
-                    process.end_if_stopping()
-                    if self._closed.is_set():
-                        raise Unavailable(f"{shown} is no longer wanted")
+                    self._end_if_unwanted()
                     yield piece
         except requests.RequestException as error:
             through = (
@@ -141,6 +140,11 @@ class Mirrors:
             while deeper := cause.__cause__ or cause.__context__:
                 cause = deeper
             raise _Passing(f"{shown} failed{through}: {activity.redact(str(cause))}") from None
+
+    def _end_if_unwanted(self) -> None:
+        process.end_if_stopping()
+        if self._closed.is_set():
+            raise ToolError("the download is no longer wanted")
 
     def _proxies(self, url: str) -> dict[str, str]:
         """apt's settings come first. Where it has none, requests reads the usual variables."""

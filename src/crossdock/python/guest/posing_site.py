@@ -81,7 +81,7 @@ def _is_told(libraries: Sequence[str]) -> bool:
     if any(f".{name}." in place for name in libraries):
         return True
     # Meson asks about the build machine, and some projects have their own copy of it.
-    return not re.search("/lib/python3|^<frozen|/mesonbuild/", asker.f_code.co_filename)
+    return not re.search("/lib(64)?/python3|^<frozen|/mesonbuild/", asker.f_code.co_filename)
 
 
 def _tell_values(values: dict[str, Any], libraries: Sequence[str] = ()) -> None:

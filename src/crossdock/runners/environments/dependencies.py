@@ -19,7 +19,7 @@ from crossdock.python.target_root import target_root
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
-from crossdock.support.errors import CommandError, ToolError
+from crossdock.support.errors import CommandError, ToolError, UnknownPackageError
 from crossdock.systems import host_platform
 from crossdock.systems.base import System
 
@@ -174,10 +174,8 @@ class _Resolver:
         for package in dict.fromkeys(f"python3-{n}" for n in (name, name.removeprefix("py"))):
             try:
                 root = target_root(self.platform, self.version, [package]).path
-            except ToolError as error:
-                if "Unable to locate package" in str(error):
-                    continue
-                raise
+            except UnknownPackageError:
+                continue
             found = distributions(name=name, path=[f"{root}/usr/lib/python3/dist-packages"])
             if any(each.version in requirement.specifier for each in found):
                 self.from_debian.add(package)
