@@ -23,6 +23,7 @@ _STATES = {
     "native": ("nat", "green", "will run natively", "ran natively"),
     "built": ("ok", "green", "will be built and checked", "built and checked"),
 }
+_ELSEWHERE = "the workflow, or `crossdock smoke`, runs it on its own system"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Cell:
     blocks: bool = False  # that keeps it from being published
     verdict: str = ""  # or why it does not, or how to get it run
     enable_gil: tuple[str, ...] = ()
+    failed_on: tuple[str, ...] = ()  # CPUs
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,8 @@ def _cell(asset: Asset, target: TargetResult, blocks: bool) -> Cell:
     column = columns.of_file(asset.name, asset.kind)
     checks = tuple(check for check in target.checks if check.file == asset.name)
     gil = tuple(name for check in checks for name in check.enable_gil or ())
-    if not all(check.passed for check in checks):
-        return Cell(column, "failed", enable_gil=gil)
+    if cpus := tuple(check.cpu for check in checks if not check.passed):
+        return Cell(column, "failed", enable_gil=gil, failed_on=cpus)
     if asset.kind == "sdist" and not checks:
         why, blocks = "no wheel was built from the sdist", not target.allow_not_run
     elif asset.verified == "not-run":
@@ -72,7 +74,7 @@ def _cell(asset: Asset, target: TargetResult, blocks: bool) -> Cell:
         return Cell(column, asset.verified or "built", enable_gil=gil)
     if blocks:
         is_for_elsewhere = asset.why_not_run and has_native_runner(target.platform)
-        verdict = "run `crossdock smoke` on its own system" if is_for_elsewhere else ""
+        verdict = _ELSEWHERE if is_for_elsewhere else ""
     elif target.allow_not_run:
         verdict = "the row allows that"
     else:
@@ -109,14 +111,17 @@ class Grid:
         return Text((mark or self._numbers[self._reasons[worst.why]]) + signs, style)
 
     def _legend(self) -> Iterator[tuple[str, list[str]]]:
-        states = {cell.state for cell in self.cells}
         for state, (mark, _, planned, past) in reversed(_STATES.items()):
             meaning = planned if self.is_plan else past
+            cells = [cell for cell in self.cells if cell.state == state]
             if state == "not-run":
                 for text, number in self._numbers.items():
-                    own = [cell for cell in self.cells if self._reasons.get(cell.why) == text]
+                    own = [cell for cell in cells if self._reasons[cell.why] == text]
                     yield number, [meaning, text, *_verdicts(own)]
-            elif state in states:
+            elif failing := dict.fromkeys(cpu for cell in cells for cpu in cell.failed_on):
+                others = [meaning] * any(not cell.failed_on for cell in cells)
+                yield mark, [*others, f"failed on {', '.join(failing)}"]
+            elif cells:
                 yield mark, [meaning]
         if any(cell.blocks for cell in self.cells):
             yield "!", ["that blocks publishing"]

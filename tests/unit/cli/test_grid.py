@@ -121,6 +121,7 @@ def test_one_cause_is_reported_once_and_hides_neither_another_nor_a_pass(typical
     assert [printed.count(word) for word in (" failed:\n", "log:", "repeat:")] == [3, 3, 3]
     assert printed.count("    module.c:3:2: error: no PyNew") == 1
     assert "symbol: other" in printed
+    assert "failed on x86-64, haswell, host, i686," in printed
     assert "repeat: crossdock release --only linux-x64 --python 3.11\n" in printed
     hit = printed.partition("3.11, 3.12 of ")[2].partition("log:")[0]
     assert re.findall(r"[\w-]+", hit) == [row.id for row in plan.rows if row.wheels]
