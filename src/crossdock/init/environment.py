@@ -12,10 +12,12 @@ _UNKNOWN = "\0"
 _SECRET = re.compile(r"(^|_)(TOKEN|PASSWORD|PASSWD|SECRET|(API|ACCESS|PRIVATE)_?KEY)(_|$)", re.I)
 _NEEDLESS = {
     r"CC|CXX|AR|LD|NM|RANLIB|STRIP|\w*PATH|CARGO_HOME|RUSTUP_\w+|CMAKE_GENERATOR|\w*CCACHE\w*"
-    r"|CMAKE_\w+_LAUNCHER|RUSTC_WRAPPER|AUDITWHEEL_\w+": "crossdock sets up the tools itself",
+    r"|CMAKE_\w+_LAUNCHER|RUSTC_WRAPPER|AUDITWHEEL_\w+|CMAKE_GENERATOR_\w+|DISTUTILS_USE_SDK|MSSdk"
+    r"|VSCMD_\w+": "crossdock sets up the tools itself",
     r"(PIP|UV)_\w+": "crossdock installs packages itself; give it an index as you would uv",
     r"\w*COLORS?": "logs are plain text",
 }
+_OF_MSVC = ("CL", "_CL_", "LINK", "_LINK_")  # their options look like paths
 CONSTRAINTS = re.compile(r"(PIP|UV)_(BUILD_)?CONSTRAINT")
 
 
@@ -54,6 +56,12 @@ def _obstacle(name: str, value: str | None) -> str | None:
         return "only the container or the workflow has the value; set `env`, or use `pass-env`"
     if _SECRET.search(name) or re.search(r"://[^/\s]*@", value):
         return "it may be a secret; name it under `pass-env`, and set it where you build"
+    if re.search(r"(?<!\w)[A-Za-z]:[/\\](?!/)", value):
+        return "it names a folder of the Windows machine; keep its files in the source"
+    if name in _OF_MSVC:
+        return None
+    if name.endswith("FLAGS") and re.search(r"(^| )/[A-Za-z][^/ ]*( |$)", value):
+        return "its options are MSVC's, which only setuptools' cl.exe takes; give it them in `CL`"
     if CONTAINER_PATH.search(value) or re.search(
         r"\{(project|package)\}|(^|[ =:]|-[IL])/\w", value
     ):

@@ -33,6 +33,10 @@ CONTAINER_PATH = re.compile(
 _OF_THE_IMAGE = re.compile(
     r"\b(manylinux-[a-z-]+|sudo|ldconfig|make install|ninja install|cmake --install)\b"
 )
+_OF_WINDOWS = re.compile(
+    r"(?i)\.(bat|cmd|ps1)\b|^(powershell|pwsh|cmd|call|choco|nuget|msbuild|nmake|xcopy|robocopy)\b"
+    r"|^if (not )?exist |(?<!\w)[a-z]:[/\\](?!/)"
+)
 _SCRIPT = re.compile(r"(?<![^\s'\"])(?:\{project\}/)?([\w.][\w./-]*\.(?:sh|bash|py))(?![^\s'\";])")
 
 
@@ -99,6 +103,8 @@ def obstacle(step: str, tree: Tree) -> str | None:
     """Why the step cannot run outside the container, and what to do."""
     if absent := [name for name in _scripts(step) if not tree.has(name)]:
         return not_here(absent[0])
+    if _OF_WINDOWS.search(step):
+        return "it needs Windows' own programs or folders; write it for `sh` or Python"
     code = _with_scripts(step, tree)
     if _DOWNLOADS.search(code) or re.search(r"\w://", step):
         return (

@@ -23,7 +23,7 @@ from cibuildwheel.typing import PLATFORMS, PlatformName
 from cibuildwheel.util import resources
 from packaging.specifiers import SpecifierSet
 
-from crossdock.init.cibw import workflows
+from crossdock.init.cibw import windows, workflows
 from crossdock.init.cibw.workflows import Run
 from crossdock.init.report import Report
 from crossdock.init.tree import Tree
@@ -126,6 +126,7 @@ class _Selection:
         own = words[next(word for word in words if word in (runner or ""))]
         meanings = dict.fromkeys(("auto", "auto64", "native"), own)
         meanings["auto32"] = _NARROW.get(own, own)
+        meanings["auto"] += " x86" * (own == "AMD64")
         named = " ".join(meanings.get(word, word) for word in re.split(r"[\s,]+", text))
         return Architecture.parse_config(named, platform)
 
@@ -142,8 +143,9 @@ class _Selection:
                 is_set = reader.env.get(variable) or any(setting in table for table in tables)
                 image = reader.get(setting, ignore_empty=True) if is_set else ""
         passed = {n: v for n in values["environment-pass"].split() if (v := reader.env.get(n))}
+        own = windows.translated(values, reader.report) if reader.platform == "windows" else values
         changed = {
-            name: value.strip()
+            name: own[name].strip()
             for name, value in values.items()
             if value != usual.get(name, option_format=_FORMATS[name])
         }
