@@ -21,7 +21,7 @@ _IN_A_SHELL = frozendict(
     }
 )
 # A word with no space, or a quoted one that starts with a placeholder. Others may be code.
-_WORD = re.compile(r"""(?P<path>"\{\w+\}[^"]*"|[^\s"']+)|"[^"]*"|'[^']*'""")
+_WORD = re.compile(r"""(?P<path>"\{\w+\}[^"]*"|[^\s"']+)|"(?:\\"|[^"])*"|'[^']*'""")
 _EXCLUDED = re.compile(r"""--(?:no-dll|exclude)[ =]["']?([^\s"']+)["']?""")
 _FOR_MSVC = re.compile(r"--vsenv|-Db_vscrt=.*|-D\w+_args=.*(\.lib\b|(?<![\w.])/[A-Za-z]).*")
 

@@ -1,10 +1,12 @@
 """What makes MinGW's clang agree with the Python that MSVC built, and take code written for it."""
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from crossdock.hardware.architectures import Arch
+from crossdock.support import files
 
 # Each has a `long double` form whose name ends in l.
 _MATHS = """
@@ -22,6 +24,8 @@ _IRREGULAR = {
     # It has no twin, so a link that needs it fails with this name.
     "nexttowardf": "nexttowardf_takes_an_80_bit_long_double_in_mingw",
 }
+# Microsoft's headers lack these, so code that was written for them declares its own.
+_NOT_IN_THE_SDK = frozendict({"winternl.h": ("KWAIT_REASON", "THREAD_STATE")})
 # A module has its own C++ runtime, unless it shares one with a DLL of its build.
 STATIC_CXX_IN_MODULES = """\
 is_alone=
@@ -44,8 +48,14 @@ def has_wider_long_double(arch: Arch) -> bool:
 def flags(arch: Arch, folder: Path, system_headers: Iterable[Path]) -> list[str]:
     """The files that they name are written into `folder`."""
     overlay, any_case = folder / "any-case.json", folder / "any-case"
-    overlay.write_text(json.dumps(_in_any_case(any_case, system_headers)))
+    headers = {path.name: path for place in system_headers for path in sorted(place.glob("*.h"))}
+    own = folder / "as-in-the-sdk"
+    for name, enums in _NOT_IN_THE_SDK.items():
+        files.write_atomically(own / name, _without(headers[name], enums))
+        headers[name] = own / name
+    overlay.write_text(json.dumps(_in_any_case(any_case, headers.values())))
     found = ["-fms-extensions", "-ivfsoverlay", str(overlay), f"-idirafter{any_case}"]
+    found += ["-isystem", str(own)]
     if has_wider_long_double(arch):
         (header := folder / "long_double.h").write_text(_to_double_functions())
         # MinGW's inline functions pick an 80-bit value apart.
@@ -53,12 +63,20 @@ def flags(arch: Arch, folder: Path, system_headers: Iterable[Path]) -> list[str]
     return found
 
 
-def _in_any_case(name: Path, folders: Iterable[Path]) -> dict[str, object]:
+def _without(header: Path, enums: Iterable[str]) -> str:
+    """One that includes `header`, with other names for these enumerations and their members."""
+    text = re.sub(r"(?s)/\*.*?\*/", "", header.read_text(errors="replace"))
+    found = re.findall(rf"enum\s+(_(?:{'|'.join(enums)})\s*{{[^;]*);", text)
+    names = dict.fromkeys(re.findall(r"\b[A-Za-z_]\w*", " ".join(found)))
+    before = (f'#pragma push_macro("{name}")\n#define {name} __mingw_{name}\n' for name in names)
+    after = (f'#pragma pop_macro("{name}")\n' for name in names)
+    return "".join([*before, f'#include "{header}"\n', *after])
+
+
+def _in_any_case(name: Path, headers: Iterable[Path]) -> dict[str, object]:
     """Code that was written on Windows includes <Windows.h>, and MinGW has <windows.h>."""
     entries = [
-        {"type": "file", "name": path.name, "external-contents": str(path)}
-        for folder in folders
-        for path in sorted(folder.glob("*.h"))
+        {"type": "file", "name": path.name, "external-contents": str(path)} for path in headers
     ]
     root = {"type": "directory", "name": str(name), "contents": entries}
     return {"version": 0, "case-sensitive": "false", "roots": [root]}

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from crossdock.toolchains.msvc.arguments import Command, is_option, path, stop
+from crossdock.toolchains.msvc.directives import default_libraries
 
 CXX = "c++"  # the library that every C++ object asks for
 # MinGW's C runtime stands in for these.
@@ -13,7 +14,6 @@ _C_RUNTIMES = re.compile("libcmt|msvcrt|oldnames|(lib)?(ucrt|vcruntime)|legacy_s
 _CXX_RUNTIMES = ("libcpmt", "msvcprt")
 # For debug information, link-time code generation and warnings. Python has its own manifest.
 _IGNORED = re.compile("nologo|incremental|ltcg.*|manifest.*|debug.*|pdb.*|wx|ignore|nodefaultlib")
-_ASKED_FOR = re.compile(rb'(?i)[-/]DEFAULTLIB:"?([\w.+-]+)')
 
 
 def link(words: Sequence[str]) -> Iterator[Command]:
@@ -24,7 +24,7 @@ def link(words: Sequence[str]) -> Iterator[Command]:
     contents = {name: Path(name).read_bytes() for name in inputs if Path(name).is_file()}
     asked = [value for name, value in options if name == "defaultlib"]
     for name, data in contents.items():
-        own = [_stem(found.decode()) for found in _ASKED_FOR.findall(data)]
+        own = [*map(_stem, default_libraries(data))]
         if set(own) & set(_CXX_RUNTIMES):
             stop(
                 f"{name} is C++ that MSVC compiled, whose ABI is not MinGW's; build it from source"
