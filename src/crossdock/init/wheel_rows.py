@@ -138,7 +138,8 @@ class WheelRows:
     def _for(self, system: System, options: Options) -> Settings:
         settings = dict(self._settings(replace(options, image="")))
         if not system.takes_packages:
-            settings.pop("packages", None)
+            kept = [name for name in settings.pop("packages", ()) if name in system.also_takes]
+            settings |= _filled({"packages": kept})
         packages = settings.get("packages", ())
         if system.floor_setting != "glibc":
             return settings | unless_provided(system, packages, self.report)

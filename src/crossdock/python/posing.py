@@ -78,6 +78,7 @@ def pose(
         "byte_order": system.arch.byte_order,
         "headers": str(headers),
         "prefix": str(folder) if system.python_dlls(python.abi) else None,
+        "path_separator": system.path_separator,
         "tree": str(tree),
         "interpreter": interpreter and str(interpreter),
         "emulator": commands.get("EMULATOR"),

@@ -51,9 +51,11 @@ class System:
     is_always_run_natively: ClassVar[bool] = False  # whichever CPUs the row names
     uses_debian: ClassVar[bool] = False  # its programs run among Debian's libraries and Python
     takes_packages: ClassVar[bool] = False  # a row can build against libraries of Debian's
+    also_takes: ClassVar[tuple[str, ...]] = ()  # the few that it gets even so; it ignores the rest
     compiles_python: ClassVar[bool] = False  # nobody packages one, so its source is built here
     builds_modules: ClassVar[bool] = False  # extension modules can be cross-built for it
     oldest_python: ClassVar[int] = 0  # the minor version of the first CPython that supports it
+    path_separator: ClassVar[str] = ":"  # in PYTHONPATH
     module_link_flags: ClassVar[str] = "-shared -s"
     markers: ClassVar[Mapping[str, str]] = frozendict()  # PEP 508's, where they are not Linux's
 

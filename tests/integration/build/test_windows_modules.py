@@ -264,3 +264,19 @@ def test_the_names_of_a_version_with_no_package_are_derived_well(monkeypatch):
     public = {name for name in true.keys() ^ derived.keys() if not name.startswith("_")}
     assert public == set()
     assert [name for name in true.keys() & derived.keys() if true[name] != derived[name]] == []
+
+
+@pytest.mark.slow
+def test_a_build_step_that_imports_the_module_runs_under_wine(demo, tmp_path):
+    step = "import core; open('stub.txt', 'w').write(core.__name__)"
+    demo.write("stubs.py", f"import os, sys; sys.path.append(os.getcwd()); {step}")
+    command = "${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/stubs.py"
+    more = f"add_custom_command(TARGET core POST_BUILD COMMAND {command})\n"
+    with_module(
+        demo, "core", "", more + "install(FILES ${PROJECT_BINARY_DIR}/stub.txt DESTINATION demo)"
+    )
+    demo.replace("CMakeLists.txt", "COMPONENTS", "COMPONENTS Interpreter")
+    with_rows(demo, ROW % ("x64", "3.13", ""))
+    demo.crossdock("build")
+    shipped(demo, tmp_path)
+    assert (tmp_path / "shipped/demo/stub.txt").read_text() == "core"

@@ -44,7 +44,9 @@ class _BuiltModules:
                     "leave that version out of the row's 'python'"
                 ) from None
             given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-            os.environ["PYTHONPATH"] = os.pathsep.join([*given, sysconfig.get_path("purelib")])
+            os.environ["PYTHONPATH"] = self.target["path_separator"].join(
+                [*given, sysconfig.get_path("purelib")]
+            )
             interpreter = self.target["interpreter"]
             os.execv(interpreter, [interpreter, *sys.orig_argv[1:]])
 
@@ -220,5 +222,7 @@ def _pose(target: dict[str, Any]) -> None:
 
 if __name__ == "sitecustomize":
     _target = json.loads(Path(__file__).with_name("target.json").read_bytes())
-    if _target["version"] == f"{sys.version_info.major}.{sys.version_info.minor}":
+    _version = f"{sys.version_info.major}.{sys.version_info.minor}"
+    # A target's own Python that is no Unix has nothing to be told.
+    if _target["version"] == _version and hasattr(os, "uname"):
         _pose(_target)

@@ -23,7 +23,9 @@ class Windows(System):
     archive_name = "{name}-{tag}-bin-{id}.zip"
     runners = ("wine",)
     is_always_run_natively = True
+    path_separator = ";"
     builds_modules = True
+    also_takes = ("libffi-dev", "libyaml-dev")
     markers = frozendict(sys_platform="win32", platform_system="Windows", os_name="nt")
 
     @property
@@ -76,7 +78,8 @@ class Windows(System):
 
     @override
     def toolchain(self, folder: Path, tree: Path) -> Toolchain:
-        return mingw.write_toolchain(self.arch, folder, tree, like_msvc=self.is_for_modules)
+        packages = [name for name in self.packages if name in self.also_takes]
+        return mingw.write_toolchain(self.arch, folder, tree, self.is_for_modules, packages)
 
     @override
     def repair_archive(self, tree: Path, toolchain: Toolchain) -> None:

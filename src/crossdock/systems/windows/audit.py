@@ -14,7 +14,8 @@ crypt32 d2d1 d3d11 d3d12 d3d9 d3dcompiler_47 dbghelp dnsapi dsound dwmapi dwrite
 glu32 hid imagehlp imm32 iphlpapi kernel32 kernelbase mpr msimg32 msvcrt mswsock ncrypt netapi32
 normaliz ntdll ole32 oleacc oleaut32 opengl32 pdh powrprof propsys psapi rpcrt4 secur32 setupapi
 shcore shell32 shlwapi ucrtbase user32 userenv usp10 uxtheme version winhttp wininet winmm wintrust
-winusb wldap32 ws2_32 wsock32 wtsapi32
+winusb wldap32 ws2_32 wsock32 wtsapi32 authz credui cryptui dxva2 httpapi msi ntdsapi odbc32
+rasapi32 sspicli urlmon wevtapi winscard xmllite
 """
 _SYSTEM = (*(f"{name}.dll" for name in _SYSTEM_DLLS.split()), "winspool.drv")
 # Python brings these, and has loaded them before any module of a wheel.

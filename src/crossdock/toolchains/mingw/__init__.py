@@ -1,6 +1,8 @@
 """The toolchain for Windows: zig's clang and upstream lld, with MinGW-w64 and libc++."""
 
+import platform
 import shlex
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,7 +11,8 @@ from crossdock.fetch import llvm
 from crossdock.hardware.architectures import ARCHES, Arch
 from crossdock.support import files, process
 from crossdock.support.cache import store
-from crossdock.toolchains import clang, libcxx, scripts, sysroot
+from crossdock.toolchains import clang, compiled_libraries, libcxx, scripts, sysroot
+from crossdock.toolchains.linux.system_libraries import SystemLibraries
 from crossdock.toolchains.mingw import from_source, msvc_abi, runtime
 from crossdock.toolchains.toolchain import Toolchain
 
@@ -21,12 +24,17 @@ _REPLACEABLE = ("stdlib_new_delete", "verbose_abort")
 _CXX_NAMES = ("c++", "stdc++", "c++abi", "supc++", "c++fs", "stdc++fs")
 
 
-def write_toolchain(arch: Arch, folder: Path, build_tree: Path, like_msvc: bool) -> Toolchain:
+def write_toolchain(
+    arch: Arch, folder: Path, build_tree: Path, like_msvc: bool, packages: Sequence[str] = ()
+) -> Toolchain:
     """`like_msvc` is for code that shares a process and its types with what MSVC built."""
     variant = _NARROW * (like_msvc and msvc_abi.has_wider_long_double(arch))
     root, cxx = runtime.c_runtime(arch), _libcxx_entry(arch, variant)
     flags = [*runtime.target_flags(arch, root), "--unwindlib=none"]
     flags += msvc_abi.flags(arch, folder, runtime.header_folders(root)) if like_msvc else []
+    extra = _system_libraries(arch, like_msvc, packages)
+    flags += [f"-idirafter{headers}" for headers in extra.header_folders]
+    flags += [f"-L{libraries}" for libraries in extra.library_folders]
     # The same objects then serve the DLL and the static library. lld imports what they need.
     flags += libcxx.header_flags(root, DISABLE_VISIBILITY_ANNOTATIONS=1)
     flags += ["-D_LIBCXXABI_DISABLE_VISIBILITY_ANNOTATIONS"]
@@ -44,13 +52,25 @@ def write_toolchain(arch: Arch, folder: Path, build_tree: Path, like_msvc: bool)
     return replace(
         toolchain,
         env={**toolchain.env, "WINEPATH": f"Z:{cxx}"},  # for what a build runs
-        versions={**toolchain.versions, "lld": llvm.lld_version()},
+        versions={**toolchain.versions, **extra.versions, "lld": llvm.lld_version()},
+        roots=(*toolchain.roots, *extra.roots),
+        pkg_config=extra.pkg_config,
         library_folders=(cxx,),
         ships_cxx_runtime=True,
-        notices=libcxx.notices(cxx, _SHARED_LIBCXX % variant),
+        notices=extra.notices | libcxx.notices(cxx, _SHARED_LIBCXX % variant),
         link_folder=folder / "lib",
         build_tree=build_tree,
     )
+
+
+def _system_libraries(arch: Arch, like_msvc: bool, packages: Sequence[str]) -> SystemLibraries:
+    target = compiled_libraries.Target(
+        f"windows-{arch.name}{'-modules' * like_msvc}",
+        partial(write_toolchain, arch, like_msvc=like_msvc),
+        "Windows",
+        (f"--host={arch.machine}-w64-mingw32", f"--build={platform.machine()}-linux-gnu"),
+    )
+    return compiled_libraries.system_libraries(target, packages)
 
 
 def supply(arch_name: str, variant: str, folder: str, *libraries: str) -> None:
