@@ -16,6 +16,8 @@ from crossdock.support import files, process
 from crossdock.systems import host_platform
 from crossdock.systems.base import System
 
+_SYSTEM32 = r"C:\windows\system32"
+
 
 def environment_for(platform: System) -> type[Environment]:
     if not host_platform().can_build:
@@ -109,7 +111,10 @@ class WineEnvironment(Environment):
         self.offer_scripts(self.site_packages)
 
     def use(self, runner: Runner) -> None:
-        self.start = runner.command(self.bin / "python.exe")
+        # Windows takes these from its registry, and Wine's is empty.
+        usual = (f"WINEPATH=Z:{self.bin};{_SYSTEM32}", f"COMSPEC={_SYSTEM32}\\cmd.exe")
+        usual += ("PATHEXT=.COM;.EXE;.BAT;.CMD",)
+        self.start = ["env", *usual, *runner.command(self.bin / "python.exe")]
         # For a command that begins with `sh` or `env`, which are this machine's.
         scripts = (script for folder in self.script_folders for script in folder.glob("*"))
         for name in ("python", "python3", *(script.name for script in scripts if not read(script))):

@@ -108,7 +108,7 @@ set -- "$@" "-L$own"
         return f'{script}exec {lld} "$@"'
     extras = from_source.extras_entry(arch)
     return f"""\
-{script}said=$({lld} "$@" 2>&1)
+{script}{{ said=$({lld} "$@" 2>&1 >&3); }} 3>&1
 status=$?
 case $status:$said in [!0]*"undefined symbol"*)
     {scripts.provide(extras, from_source.extras, arch.name, str(root))}
