@@ -19,8 +19,7 @@ groups:
       - id: macos-arm64
         label: macOS Apple Silicon (arm64)
         platform: macos-arm64
-        native-runner: macos-15
-        smoke: {allow-not-run: true, expect: "neon-dotprod: ok"}
+        smoke: {expect: "neon-dotprod: ok"}
 
       - id: macos-arm64-kleidiai
         label: macOS Apple Silicon (arm64, KleidiAI enabled)
@@ -34,15 +33,11 @@ groups:
       - id: macos-x64
         label: macOS Intel (x64)
         platform: macos-x64
-        native-runner: macos-15-intel
-        smoke: {allow-not-run: true}
 
       - id: xcframework
         label: iOS XCFramework
         platform: ios
-        native-runner: macos-15
         artifacts: archive
-        smoke: {allow-not-run: true}
 
   - name: Linux
     targets:
@@ -115,7 +110,6 @@ groups:
         label: Windows x64 (CPU)
         platform: windows-x64
         python: 3.14  # the newest that can be had for Wine
-        native-runner: windows-2025
         smoke:
           cpus:
             wine-x86-64: "path: reference"
@@ -124,8 +118,7 @@ groups:
       - id: win-cpu-arm64
         label: Windows arm64 (CPU)
         platform: windows-arm64
-        native-runner: windows-11-arm
-        smoke: {allow-not-run: true, expect: "neon: ok"}
+        smoke: {expect: "neon: ok"}
 
   - name: openEuler
     disabled:

@@ -95,7 +95,7 @@ jobs:
           overwrite: true
 
   smoke:
-    name: smoke ${{ matrix.id }}
+    name: smoke ${{ matrix.id }} on ${{ matrix.runner }}
     needs: [plan, build]
     runs-on: ${{ matrix.runner }}
     permissions:
@@ -136,7 +136,7 @@ jobs:
       - run: nox -s "smoke($ROW)" -- --tag "$TAG" --out "$RUNNER_TEMP/dist"
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
-          name: part-smoke-${{ matrix.id }}
+          name: part-smoke-${{ matrix.id }}-${{ matrix.runner }}
           path: ${{ runner.temp }}/dist/${{ fromJSON(needs.plan.outputs.plan).tag }}
           if-no-files-found: error
           compression-level: 0

@@ -11,7 +11,6 @@ from pathlib import Path
 from benchmarks import sdists
 from benchmarks.timing import timed, verdict
 from benchmarks.wheels.images import binfmt_entry, cibuildwheel_environment
-from crossdock.build.backends.cibuildwheel import REQUIREMENT
 from crossdock.fetch import packaged, python_env
 from crossdock.python import sources as pythons
 from crossdock.python.spec import PYTHONS
@@ -40,7 +39,7 @@ def crossdock_seconds(source: Path, platform: System, cache: Path) -> float:
 
 
 def cibuildwheel_seconds(source: Path, platform: System) -> float:
-    python = python_env.environment([REQUIREMENT])
+    python = python_env.environment(["cibuildwheel>=4.4,<5"])
     with files.scratch_folder() as scratch:
         env = cibuildwheel_environment(platform, scratch)
         env |= {"CIBW_CONTAINER_ENGINE": "podman; disable_host_mount: true", "CIBW_TEST_SKIP": "*"}

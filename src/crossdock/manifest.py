@@ -97,6 +97,7 @@ class Check(Record):
     how: Verified
     passed: bool
     python: str | None = None
+    platform: str | None = None  # the machine's, where the file has a half for each of two
     # The file's programs and libraries, by whether this check really loaded or started them.
     loaded: tuple[str, ...] | None = None
     not_loaded: tuple[str, ...] | None = None
@@ -156,9 +157,12 @@ class TargetResult(Record):
         """
         assets = self.with_checks(self.checks).files
         vouches = any(a.kind == "wheel" and a.verified != "not-run" for a in assets)
+        # A static library cannot be run. Its vendor's linker has to accept it instead.
+        linked = {c.file for c in self.checks if c.passed and c.how == "not-run"}
         return [
             asset
             for asset in assets
+            if asset.name not in linked
             if asset.verified == "not-run" and not self.allow_not_run
             if not (asset.why_not_run and vouches and not has_native_runner)
         ]
@@ -185,7 +189,8 @@ class TargetResult(Record):
             tools[name] = ", ".join(sorted({version, *tools.get(name, version).split(", ")}))
         ordered = sorted(assets.values(), key=lambda asset: _KINDS.index(asset.kind))
         both = self.model_copy(update={"files": tuple(ordered), "tools": tools})
-        both = both.with_checks({(c.file, c.cpu, c.how, c.python): c for c in checks}.values())
+        latest = {(c.file, c.cpu, c.how, c.python, c.platform): c for c in checks}
+        both = both.with_checks(latest.values())
         if failed := next((r for r in (self, later) if r.has_failed_build()), None):
             return both.model_copy(update={"status": "failed", "reason": failed.reason})
         return both

@@ -8,11 +8,11 @@ from crossdock.build import sdks
 from crossdock.build.rows import Build
 from crossdock.manifest import Manifest, TargetResult
 from crossdock.plan import Plan
-from crossdock.release import output, reuse
+from crossdock.release import hosts, output, reuse
 from crossdock.release.scheduler import Finished, run_builds
 from crossdock.support.cache import cleaning
 from crossdock.support.errors import InputError
-from crossdock.systems import BUILD_ELSEWHERE, host_platform
+from crossdock.systems import host_platform
 lazy from crossdock.build import symbols
 lazy from crossdock.check.checks import check_build, runnable_here
 
@@ -39,12 +39,7 @@ def release(
     run: bool = True,
 ) -> Outcome:
     """Build, audit and, unless `run` is false, smoke-test the rows; then write the output."""
-    builds = plan.builds(only, pythons)
-    if not (host := host_platform()).can_build:
-        raise InputError(
-            f"crossdock builds on Linux; on {host.name} it can only `crossdock smoke`. "
-            f"{BUILD_ELSEWHERE}"
-        )
+    builds = hosts.for_this_machine(plan.builds(only, pythons), are_named=only is not None)
     sdks.require(build.plan.row for build in builds)
     cleaning.limit()
     with plan.workspace(builds, use_cache) as workspace:

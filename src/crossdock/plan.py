@@ -191,9 +191,15 @@ def _with_wheel_rows(rows: list[RowPlan]) -> tuple[RowPlan, ...]:
         is_foreign = row.run_on.name != host_platform().name
         return not row.row.is_cross_built, not row.run_on.can_build, is_foreign
 
-    usable = (row for row in rows if row.wheels and not sdks.required_by(row.row))
+    usable = [row for row in rows if row.wheels and not sdks.required_by(row.row)]
+    usable = [row for row in usable if row.row.builder != "cibuildwheel" or _is_plain_linux(row)]
     best = {row.row.source: row for row in sorted(usable, key=cost)[::-1]}
     return tuple(replace(r, wheel_row=best.get(r.row.source)) if r.sdist else r for r in rows)
+
+
+def _is_plain_linux(row: RowPlan) -> bool:
+    """cibuildwheel builds its wheels on Linux, for a CPython that is at hand there."""
+    return bool(row.system.image_floor) and not any(python.is_pypy for python in row.pythons)
 
 
 def _collision(file_name: str, entry: Entry, other: Entry) -> str:

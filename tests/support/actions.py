@@ -40,6 +40,7 @@ class Run:
     token: str = ""
     secrets: dict = field(default_factory=dict)
     pages: Pages | None = None
+    machines: dict = field(default_factory=dict)  # the words that start a runner's own Python
     attempt: int = 0
     finished: dict = field(default_factory=dict)  # each job's outputs, by its key
     site_artifacts: list = field(default_factory=list)  # (name, id), from every attempt
@@ -53,8 +54,6 @@ class Run:
         self.attempt += 1
         text = shell("git", "-C", self.origin, "show", f"{self.ref}:.github/workflows/release.yml")
         self.workflow = yaml.safe_load(text)
-        for module in ("crossdock", "nox"):
-            files.write_launcher(self.folder / "bin" / module, sys.executable, "-m", module)
         kind = "tag" if self.ref.startswith("refs/tags/") else "branch"
         github = {"event_name": self.event, "ref_type": kind, "token": self.token}
         github |= {"ref": self.ref, "ref_name": self.ref.split("/", 2)[2]}
@@ -67,7 +66,8 @@ class Run:
             if _evaluate(job.get("if", "True"), scope):
                 rows = job.get("strategy", {}).get("matrix", {}).get("include")
                 for row in _evaluate(_EXPRESSION.fullmatch(rows)[1], scope) if rows else [{}]:
-                    self.finished[key] = self._job(key, job, scope | {"matrix": row})
+                    outputs = self._job(key, job, scope | {"matrix": row})
+                self.finished[key] = outputs
         return self
 
     def _job(self, key, job, scope):
@@ -80,7 +80,11 @@ class Run:
                 self.pages.record_job(scope["github"]["ref_name"], state=state)
 
     def _steps(self, key, job, scope):
-        machine = self.folder / f"{key}-{scope['matrix'].get('id', 'job')}-{self.attempt}"
+        runner = scope["matrix"].get("runner")
+        machine = self.folder / f"{key}-{scope['matrix'].get('id', 'job')}-{runner}-{self.attempt}"
+        python = self.machines.get(runner, [sys.executable])
+        for module in ("crossdock", "nox"):
+            files.write_launcher(machine / "bin" / module, *python, "-m", module)
         temp, cache = files.fresh_folder(machine / "temp"), machine / ".cache/crossdock"
         (files.fresh_folder(cache) / "tools").symlink_to(store.tools())
         scope = scope | {"runner": {"temp": temp}, "steps": {}}
@@ -134,7 +138,7 @@ class Run:
         runner = {
             **dict.fromkeys(("GITHUB_TOKEN", "TWINE_USERNAME", "TWINE_PASSWORD"), ""),
             "HOME": str(machine),
-            "PATH": f"{self.folder / 'bin'}{os.pathsep}{os.environ['PATH']}",
+            "PATH": f"{machine / 'bin'}{os.pathsep}{os.environ['PATH']}",
             "RUNNER_TEMP": str(machine / "temp"),
             "GITHUB_OUTPUT": str(output),
         }

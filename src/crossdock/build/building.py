@@ -17,6 +17,7 @@ from crossdock.fetch import packaged
 from crossdock.manifest import Asset, TargetResult
 from crossdock.support import activity
 from crossdock.support.cache import store
+from crossdock.systems import host_platform
 lazy from crossdock.build import joining, retry
 lazy from crossdock.build.audit.artifacts import audit
 lazy from crossdock.build.packing import Packed, pack
@@ -64,7 +65,8 @@ def compile_and_pack(
 @cache
 def pipeline_versions() -> dict[str, str]:
     """Of what crossdock brings along, all that can shape a file's bytes."""
-    packages = packaged.versions("ziglang", "cmake", "ninja", "patchelf", "auditwheel")
+    names = ("ziglang", "cmake", "ninja", "patchelf", "auditwheel")
+    packages = packaged.versions(*names) if host_platform().can_build else {}
     return {"crossdock": crossdock.__version__, **packages, "zlib": zlib.ZLIB_RUNTIME_VERSION}
 
 

@@ -43,9 +43,9 @@ def pack(job: Job, built: Built, workspace: Workspace, products: Path) -> Iterat
                 archive.pack(scratch, top, products / name, time)
             yield Packed(products / name, "archive", companion.label)
     for made in built.wheels:
-        name, version, *tags, _ = made.name.split("-")
+        name, version, *tags, platform = made.stem.split("-")
         _require_version(version, row)
-        path = products / row.wheel_name(f"{name.lower()}-{version}", "-".join(tags))
+        path = products / row.wheel_name(f"{name.lower()}-{version}", "-".join(tags), platform)
         with files.scratch_folder() as scratch:
             tree = job.system.repair_wheel(made, scratch, job.toolchain)
             relocate(tree, _top_of_wheel(built.prefix))

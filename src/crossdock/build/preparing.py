@@ -14,6 +14,7 @@ from crossdock.hardware.architectures import CPUS
 from crossdock.matrix.model import Row
 from crossdock.python.spec import PythonSpec
 from crossdock.support import files, process
+from crossdock.systems import host_platform
 from crossdock.systems.base import System
 from crossdock.toolchains.toolchain import Toolchain
 lazy from crossdock.build import emulator, launcher, sub_builds
@@ -28,6 +29,9 @@ def prepare_job(
     plan, row = build.plan, build.plan.row
     root = workspace.stage(plan, tree)
     env = {"SOURCE_DATE_EPOCH": str(workspace.identity.time), **workspace.scm_environment(plan)}
+    if not host_platform().can_build:
+        # cibuildwheel finds this machine's own tools.
+        return Job(build, row, system, tree, root, env | _from_the_row(row), Toolchain())
     if "sdist" in build.kinds:
         return Job(
             build, row, system, tree, root, env | _environment(row, tree, Toolchain()), Toolchain()
@@ -84,8 +88,14 @@ def _environment(row: Row, tree: Path, toolchain: Toolchain) -> dict[str, str]:
         # CMake 4 would refuse a project, or a vendored one, that asks only for an older CMake.
         "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
         "CMAKE_BUILD_PARALLEL_LEVEL": str(process.cores()),
+        **_from_the_row(row, programs),
+    }
+
+
+def _from_the_row(row: Row, *programs: Path) -> dict[str, str]:
+    return {
         **sdks.environment(row),
         **{name: os.environ[name] for name in row.pass_env if name in os.environ},
-        "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
+        "PATH": os.pathsep.join([*map(str, programs), os.environ.get("PATH", os.defpath)]),
         **{name: sdks.expanded(value, row) for name, value in row.env.items()},
     }

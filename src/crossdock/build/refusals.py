@@ -5,12 +5,22 @@ from pathlib import Path
 
 from crossdock.build import backends, toolchain_choice
 from crossdock.build.rows import RowPlan
-from crossdock.python.spec import PYTHONS
+from crossdock.python.spec import PYPYS, PYTHONS
 
 
 def refusals(plan: RowPlan, root: Path) -> Iterator[tuple[str, str]]:
     """Each is the setting to blame, and the cause with its cure."""
     yield from toolchain_choice.refusals(plan.row, plan.system, root)
+    if plan.row.is_cross_built and not plan.system.has_toolchain:
+        yield (
+            "platform",
+            f"only cibuildwheel builds {plan.system.name}; add 'builder: cibuildwheel'",
+        )
+        return
+    if plan.wheels and plan.row.builder != "cibuildwheel" and len(plan.system.wheel_variants) > 1:
+        cure = "set 'artifacts: archive', or 'builder: cibuildwheel'"
+        yield "artifacts", f"crossdock makes an archive for {plan.system.name}, no wheel; {cure}"
+        return
     used = dict.fromkeys(backends.backend_for(build, root) for build in plan.builds)
     for backend in used:
         yield from backend.refusals(plan, root / plan.row.source)
@@ -35,5 +45,14 @@ def refusals(plan: RowPlan, root: Path) -> Iterator[tuple[str, str]]:
             wanted = f"the project requires {plan.project.requires_python}"
             advice = "set 'python' to a version that it takes"
             yield "python", f"'{plan.id}' is for Python {python}, but {wanted}; {advice}"
+        elif python in PYPYS.values():
+            if plan.row.is_cross_built:
+                yield (
+                    "python",
+                    f"only cibuildwheel builds for {python}; add 'builder: cibuildwheel'",
+                )
         elif python not in PYTHONS.values():
-            yield "python", f"crossdock has no Python {python}; choose from {', '.join(PYTHONS)}"
+            yield (
+                "python",
+                f"crossdock has no Python {python}; choose from {', '.join(PYTHONS | PYPYS)}",
+            )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import HOST, build_tag
@@ -55,13 +56,15 @@ class RowPlan:
 
     @property
     def run_on(self) -> System:
-        """The system whose Python tests its files."""
-        return host_platform() if self.system.is_portable else self.system
+        """The system whose Python tests its files. A machine runs one half of a universal file."""
+        host = host_platform()
+        halves = (part for part in self.system.parts if part.name == host.name)
+        return host if self.system.is_portable else next(halves, self.system)
 
     @property
     def root_python(self) -> PythonSpec | None:
         """That of the target root for programs, so that a row fetches no root but its wheels'."""
-        return next(iter(self.tested_in(self.pythons)), None)
+        return next(iter(self.tested_in(self.pythons)), None) if host_platform().can_build else None
 
     @cached_property
     def pythons(self) -> tuple[PythonSpec, ...]:
@@ -89,27 +92,36 @@ class RowPlan:
         if self.project and "wheel" in self.row.artifacts:
             for python in self.pythons:
                 tag = "py3-none" if self.system.is_portable else self.project.wheel_tag(python)
-                served[self.wheel_name(self._package, tag)].append(python)
+                for variant in self.system_for(python).wheel_variants:
+                    served[self.wheel_name(self._package, tag, variant.wheel_tag)].append(python)
         return dict(served)
 
-    def wheel_name(self, package: str, tag: str) -> str:
+    def wheel_name(self, package: str, tag: str, built: str) -> str:
+        """`built` is the platform tag that its builder gives it."""
         build = f"{build_tag(self.row.baseline)}-" if self.row.baseline else ""
-        system = self.system_of_wheel(f"{package}-{tag}-any.whl")
-        return f"{package}-{build}{tag}-{system.wheel_tag}.whl"
+        system = self.system_of_wheel(f"{package}-{tag}-{built}.whl")
+        return f"{package}-{build}{tag}-{system.shipped_tag(built)}.whl"
 
     def system_for(self, python: PythonSpec | None) -> System:
         """A module needs no older system than its Python does."""
         row, project = self.row, self.project
         if not (python and project and project.has_extensions) or row.builder == "command":
             return self.system
-        return self.system.for_python(python.minor, bool(row.min_os), project.needs_rust)
+        # PyPy needs as new a system as the latest CPython.
+        minor = max(PYTHONS.values()).minor if python.is_pypy else python.minor
+        return self.system.for_python(minor, bool(row.min_os), project.needs_rust)
 
     def system_of_wheel(self, name: str) -> System:
         """That of the first Python that it serves, which it is built with."""
-        if len(systems := set(map(self.system_for, self.pythons))) == 1:
-            return systems.pop()
         name = name.replace(UNKNOWN_VERSION, "0")
-        return self.system_for(next((p for p in self.pythons if wheel.serves(name, str(p))), None))
+        if len(systems := set(map(self.system_for, self.pythons))) > 1:
+            first = next((p for p in self.pythons if wheel.serves(name, str(p))), None)
+            systems = {self.system_for(first)}
+        variants, built = (
+            systems.pop().wheel_variants,
+            wheel.bare_tag(Path(name).stem.split("-")[-1]),
+        )
+        return next((v for v in variants if wheel.bare_tag(v.wheel_tag) == built), variants[0])
 
     @property
     def sdist(self) -> str | None:
@@ -153,7 +165,7 @@ class RowPlan:
     def can_test(self, wheel_name: str) -> bool:
         """Debian's Python stands in for Android's, and cannot load that one's extension modules."""
         system = self.run_on
-        return system.builds_modules or not system.uses_debian or "-none-" in wheel_name
+        return system.builds_modules or (system.uses_debian and "-none-" in wheel_name)
 
     @property
     def _package(self) -> str:

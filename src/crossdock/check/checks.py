@@ -1,5 +1,6 @@
 """A build's smoke test: each of its files, on every CPU model that this machine can run."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from crossdock.build.rows import Build, RowPlan
@@ -12,7 +13,8 @@ from crossdock.check.wheel import check_wheel
 from crossdock.formats import wheel
 from crossdock.hardware.architectures import CPUS
 from crossdock.manifest import Asset, Check, TargetResult
-from crossdock.python import from_source, sources
+from crossdock.python import from_source, native, sources
+from crossdock.python.spec import PythonSpec
 from crossdock.runners.gdb import Symbols
 from crossdock.runners.selection import can_run
 from crossdock.systems import host_platform
@@ -45,16 +47,33 @@ def check_build(
         checks += check_archive(models, archives)
     for name in (asset.name for asset in built.files if asset.kind == "wheel"):
         served = [p for p in build.chosen or build.pythons if wheel.serves(name, str(p))]
-        pythons = [p for p in served if not sources.absence(row.run_on, p)]
-        for python in (
-            (pythons if build.chosen else row.tested_in(served)) if can_build else [sources.OWN]
-        ):
-            if wheel.serves(name, str(python)) and row.can_test(name):
-                checks += check_wheel(models, folder / name, python)
+        for python in _pythons_at_hand(build, served) if row.can_test(name) else ():
+            checks += check_wheel(models, folder / name, python)
+    if row.run_on in row.system.parts and row.run_on != row.system:
+        checks = [of_one_half(check, row) for check in checks]
     has_commands = any(getattr(row.row.smoke, kind) for kind in build.kinds)
     checks = facts.requiring(row.row.smoke.facts if has_commands else (), checks)
     result = built.model_copy(update={"tools": built.tools | models.tools}).with_checks(checks)
     return explained(result, row)
+
+
+def _pythons_at_hand(build: Build, served: Sequence[PythonSpec]) -> list[PythonSpec]:
+    row = build.plan
+    if not host_platform().can_build:
+        return [python for python in served if native.interpreter(row.run_on, python)]
+    if build.chosen:
+        return [python for python in served if not sources.absence(row.run_on, python)]
+    return row.tested_in(served)
+
+
+def of_one_half(check: Check, row: RowPlan) -> Check:
+    """Each half of a universal binary counts as a binary, so it needs a machine of each kind."""
+    names = (*(check.loaded or ()), *(check.not_loaded or ()))
+    loaded = tuple(f"{name} ({row.run_on.processor})" for name in check.loaded or ())
+    every = (f"{name} ({part.processor})" for name in names for part in row.system.parts)
+    not_loaded = tuple(name for name in every if name not in loaded)
+    update = {"platform": row.run_on.name, "loaded": loaded, "not_loaded": not_loaded}
+    return check.model_copy(update=update)
 
 
 def explained(result: TargetResult, row: RowPlan) -> TargetResult:
@@ -65,6 +84,10 @@ def explained(result: TargetResult, row: RowPlan) -> TargetResult:
             return None
         if not runnable_here(row):
             return f"{host_platform().os_name} cannot run programs for {row.system.name}"
+        if asset.kind == "wheel" and not row.can_test(asset.name):
+            return f"crossdock has no Python for {row.system.name}"
+        if not host_platform().can_build:
+            return asset.why_not_run
         served = [
             p for p in row.pythons if asset.kind == "wheel" and wheel.serves(asset.name, str(p))
         ]

@@ -7,9 +7,10 @@ import typer
 lazy from crossdock.fetch import packaged
 lazy from crossdock.hardware.architectures import CPUS
 lazy from crossdock.python import sources as pythons
+lazy from crossdock.release.hosts import WHAT_WORKS
 lazy from crossdock.support import process
 lazy from crossdock.support.cache import store
-lazy from crossdock.systems import BUILD_ELSEWHERE, PLATFORMS, host_platform, platform_of
+lazy from crossdock.systems import PLATFORMS, host_platform, platform_of
 
 # With one program for each package that the scripts of a build use.
 _PROGRAMS = ("git", "sh", "realpath", "sed", "cmp")
@@ -18,17 +19,17 @@ _PROGRAMS = ("git", "sh", "realpath", "sed", "cmp")
 def command() -> None:
     """Show what this machine can build and run, and what is missing."""
     print(f"machine: {host_platform().name}\ncache: {store.root()}")
+    if not host_platform().can_build:
+        print(f"\n{WHAT_WORKS}")
+        return
     for name, version in packaged.versions("ziglang", "cmake", "ninja", "uv").items():
         print(f"{name}: {version}")
-    if not host_platform().can_build:
-        print("\nHere crossdock can plan, and `smoke` what was built for this system.")
-        print(f"{BUILD_ELSEWHERE}.")
-        return
     for platform in PLATFORMS.values():
         if not platform.is_portable:
             system = {"glibc": "glibc", "": "musl"}.get(platform.floor_setting, "version")
             versions = ", ".join(map(str, pythons.available(platform)))
             tested = f"; Python {versions}" if versions else "; built and audited, not run here"
+            tested = tested if platform.has_toolchain else "; built by cibuildwheel"
             print(f"\n{platform.name}: {system} {platform.oldest} or later{tested}")
             for cpu in CPUS.values():
                 if platform_of(cpu) is platform:

@@ -11,6 +11,7 @@ lazy from crossdock.build import sdks
 lazy from crossdock.build.rows import RowPlan
 lazy from crossdock.check.forecast import forecast
 lazy from crossdock.cli.grid import Grid, Row, row_of
+lazy from crossdock.matrix.machines import build_runner, native_runners
 lazy from crossdock.plan import Plan, make_plan
 lazy from crossdock.render import columns
 lazy from crossdock.support.console import terminal
@@ -64,8 +65,8 @@ def _jobs(plan: Plan) -> dict[str, list[dict[str, str]]]:
     """The workflow's two fan-outs."""
     rows = [planned.row for planned in plan.rows if not planned.disabled]
     return {
-        "build": [{"id": row.id, "runner": row.runner} for row in rows],
-        "smoke": [{"id": row.id, "runner": row.native_runner} for row in rows if row.native_runner],
+        "build": [{"id": row.id, "runner": build_runner(row)} for row in rows],
+        "smoke": [{"id": row.id, "runner": name} for row in rows for name in native_runners(row)],
     }
 
 

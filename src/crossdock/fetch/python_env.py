@@ -27,16 +27,19 @@ def pinned(versions: Mapping[str, str]) -> Iterator[None]:
         _pins.reset(token)
 
 
-def uv(*arguments: str | Path, what: str, env: Mapping[str, str] = {}) -> None:
+def uv(
+    *arguments: str | Path, what: str, env: Mapping[str, str] = {}, gets_python: bool = False
+) -> str:
     env = {**env, "UV_CACHE_DIR": str(store.root() / "uv")}
-    env["UV_PYTHON_DOWNLOADS"] = "never"
+    env |= {} if gets_python else {"UV_PYTHON_DOWNLOADS": "never"}
     env["UV_LINK_MODE"] = "copy"  # or a test could write through a link into another environment
     env["ANDROID_API_LEVEL"] = "99"  # a simulated phone takes a wheel for any Android
     command: process.Command = [packaged.uv(), "--no-progress", "--color=never", *arguments]
     store.mark_used(files.own_folder(store.root() / "uv"))
     with files.scratch_folder() as scratch:
         env |= index_access.variables(scratch)
-        process.run(command, cwd=store.root(), env=env, inherit=(*NETWORK, "UV_*"), what=what)
+        inherit = (*NETWORK, "UV_*")
+        return process.run(command, cwd=store.root(), env=env, inherit=inherit, what=what).output
 
 
 def environment(

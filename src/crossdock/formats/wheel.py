@@ -32,13 +32,23 @@ def headers(path: Path) -> Message:
     return email.message_from_string(path.read_text(encoding="utf-8"))
 
 
+def bare_tag(platform: str) -> str:
+    """A platform tag without its version, such as `macosx_arm64`."""
+    return re.sub(r"(_\d+)+(?=_[a-z])", "", platform, count=1)
+
+
 def serves(name: str, python: str) -> bool:
-    """Whether a CPython of this version takes the wheel, on the wheel's own platform."""
+    """Whether a Python such as `3.15t` takes the wheel, on the wheel's own platform."""
     return _takes(python, *name.split("-")[-3:-1])
 
 
 @cache
 def _takes(python: str, interpreter: str, abi: str) -> bool:
+    if python.startswith("pypy"):
+        # Its ABI tag changes with PyPy's own version.
+        number = python.removeprefix("pypy")
+        is_own = interpreter == f"pp{number.replace('.', '')}"
+        return is_own or (abi == "none" and _takes(number, interpreter, abi))
     version, own = (3, int(python[2:].removesuffix("t"))), f"cp{python.replace('.', '')}"
     accepted = {
         *cpython_tags(version, [own], ["any"]),

@@ -27,13 +27,15 @@ def archive_rows(survey: Survey, report: Report) -> list[Settings]:
     for system in PLATFORMS.values():
         if system.is_portable or system.sdk or refusal(survey, system):
             continue
+        if system.hosts and len(system.parts) > 1:
+            continue  # each of its halves has a row
         if packages and not system.takes_packages:
             report.choose(f"Linux rows only, since Debian provides {', '.join(packages)}.")
             continue
         has_ctest = survey.has_ctest and bool(CPUS[system.default_cpus[0]].qemu)
         row = bare_row(system) | {"packages": packages, "ctest": has_ctest}
         row |= unless_provided(system, packages, report)
-        rows.append(with_native_runner(row, report))
+        rows.append(row)
     return [*rows, *android_rows(survey)]
 
 
@@ -44,14 +46,6 @@ def unless_provided(system: System, packages: Sequence[str], report: Report) -> 
         return {}
     report.leave("platforms", system.name, f"the row is disabled: {reason}")
     return {"packages": [], "disabled": reason}
-
-
-def with_native_runner(row: Settings, report: Report) -> Settings:
-    system = PLATFORMS[row["platform"]]
-    if not (runner := system.native_runner) or CPUS[system.default_cpus[0]].qemu:
-        return row
-    report.choose("`allow-not-run` where nothing on Linux runs the row; its `native-runner` does.")
-    return row | {"native-runner": runner, "smoke": row.get("smoke", {}) | {"allow-not-run": True}}
 
 
 def bare_row(system: System) -> Settings:

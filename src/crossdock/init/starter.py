@@ -16,7 +16,7 @@ from crossdock.systems import PLATFORMS
 
 _OF_EACH_ROW = (
     *("id", "label", "platform", "artifacts", "python", "glibc", "disabled"),
-    *("native-runner", "allow-not-run"),
+    *("min-os", "builder", "runner", "allow-not-run"),
 )
 _PLAIN = re.compile(r"[A-Za-z0-9_][\w.=<>+/-]*( [\w.=<>+/-]+)*", re.ASCII)
 _WIDTH = 100

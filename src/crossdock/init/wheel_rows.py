@@ -8,10 +8,11 @@ from functools import cache
 from packaging.version import Version
 from pydantic import ValidationError
 
-from crossdock.build.backends.cibuildwheel import platform_identifier
-from crossdock.init import libraries
+from crossdock.build.backends.cibuildwheel import identifiers, platform_identifier
+from crossdock.init import handed_over, libraries
 from crossdock.init.build_settings import build_settings
 from crossdock.init.cibw.options import Configuration, Options
+from crossdock.init.deployment import with_min_os
 from crossdock.init.report import Report
 from crossdock.init.rows import (
     ANDROID,
@@ -21,13 +22,12 @@ from crossdock.init.rows import (
     plain_plan,
     refusal,
     unless_provided,
-    with_native_runner,
 )
 from crossdock.init.smoke import smoke
 from crossdock.init.survey import Survey
 from crossdock.matrix import model
 from crossdock.python import sources
-from crossdock.python.spec import PYTHONS, PythonSpec
+from crossdock.python.spec import PYPYS, PYTHONS, PythonSpec
 from crossdock.support.errors import InputError
 from crossdock.systems import ANY, PLATFORMS
 from crossdock.systems.base import System
@@ -61,10 +61,9 @@ class WheelRows:
             settings = self._settings(self.cibw.options("cp313-manylinux_x86_64"))
             return [{**source, "artifacts": ["wheel", "sdist"], **settings}]
         systems = [s for s in PLATFORMS.values() if not (s.is_portable or s.sdk)]
-        rows = [
-            with_native_runner(row, self.report) for system in systems for row in self._of(system)
-        ]
-        self._report_the_rest({platform_identifier(s) for s in (*systems, ANDROID)})
+        rows = [row for s in systems for row in (*self._of(s), *self._from_cibuildwheel(s))]
+        variants = (variant for s in (*systems, ANDROID) for variant in s.wheel_variants)
+        self._report_the_rest(set(map(platform_identifier, variants)))
         for row in android_rows(self.survey):
             if "builder" not in row:
                 options = self.cibw.options(f"cp313-{platform_identifier(ANDROID)}")
@@ -76,7 +75,10 @@ class WheelRows:
     def _of(self, system: System) -> Iterator[Settings]:
         platform = platform_identifier(system)
         asked = [name for name in self.cibw.wheels if name.endswith(f"-{platform}")]
+        asked = [name for name in asked if name.startswith("cp")]
         if self.cibw.exists and not asked and system.name not in _ALWAYS:
+            return
+        if not system.has_toolchain or len(system.wheel_variants) > 1:
             return
         if reason := refusal(self.survey, system):
             if asked:
@@ -92,6 +94,16 @@ class WheelRows:
             if tuple(group) != plain_plan(self.survey, system).pythons:
                 row["python"] = list(map(str, group))
             yield row | settings
+
+    def _from_cibuildwheel(self, system: System) -> Iterator[Settings]:
+        if row := handed_over.row_for(system, self.cibw.wheels, self.report):
+            first = identifiers(system, PythonSpec.named(row["python"][0]))[0]
+            if first in self.cibw.wheels and system.builds_modules:
+                # cibuildwheel reads the rest from the project itself.
+                own = self._for(system, self.cibw.options(first))
+                wanted = ("min-os", "smoke") if "smoke" not in row else ()
+                row |= {name: own[name] for name in wanted if name in own}
+            yield row
 
     def _grouped(
         self, system: System, pythons: list[PythonSpec]
@@ -141,6 +153,8 @@ class WheelRows:
             kept = [name for name in settings.pop("packages", ()) if name in system.also_takes]
             settings |= _filled({"packages": kept})
         packages = settings.get("packages", ())
+        if system.floor_variable:
+            settings = with_min_os(settings, system, self.report)
         if system.floor_setting != "glibc":
             return settings | unless_provided(system, packages, self.report)
         if packages:
@@ -163,7 +177,7 @@ class WheelRows:
         return glibc
 
     def _report_the_rest(self, known: set[str]) -> None:
-        abis = {python.abi for python in PYTHONS.values()}
+        abis = {python.tag + python.threading for python in (PYTHONS | PYPYS).values()}
         for identifier in sorted(self.cibw.wheels):
             abi, _, platform = identifier.partition("-")
             if platform not in known:
@@ -173,7 +187,7 @@ class WheelRows:
                 name = platform if has_kin else platform.partition("_")[0]
                 self.report.leave("platforms", name, f"crossdock has no such platform; {_KEEP}")
             elif abi not in abis:
-                name = _INTERPRETERS.get(abi[:2]) or f"3.{abi[3:]}"
+                name = f"{_INTERPRETERS.get(abi[:2], '')} 3.{abi[3:].partition('_')[0]}".strip()
                 self.report.leave("Pythons", name, f"crossdock has no such Python; {_KEEP}")
 
 

@@ -39,7 +39,9 @@ CounterName = Annotated[str, choice("counter", COUNTERS), listed(COUNTERS)]
 BaselineName = Annotated[str, choice("baseline", BASELINES), listed(BASELINES)]
 SecondToolchain = Annotated[str, choice("toolchain", SECOND_TOOLCHAINS), listed(SECOND_TOOLCHAINS)]
 PlatformName = Annotated[str, choice("platform", PLATFORMS), listed(PLATFORMS)]
-PythonVersion = Annotated[Text, matching(r"3\.\d{1,2}t?", "write a version such as 3.15 or 3.14t")]
+PythonVersion = Annotated[
+    Text, matching(r"3\.\d{1,2}t?|pypy3\.\d{1,2}", "write a version such as 3.15 or 3.14t")
+]
 GlibcVersion = Annotated[Text, matching(r"2\.\d{1,2}", "write a version such as 2.28")]
 OsVersion = Annotated[Text, matching(r"\d{1,3}(\.\d{1,2})?", "write a version such as 13.0 or 24")]
 DebianPackage = Annotated[Text, matching(r"[a-z0-9][a-z0-9+.-]+", "give a Debian package's name")]
@@ -227,7 +229,8 @@ class Settings(Section):
     min_os: OsVersion | None = Field(
         default=None,
         description="The oldest system to run on, where that is not Linux: a version of macOS or "
-        "iOS, or an Android API level. Default: the platform's oldest.",
+        "iOS, or an Android API level. Default: the platform's oldest, or for a module that "
+        "of its Python.",
     )
     baseline: BaselineName | None = Field(
         default=None,
@@ -244,7 +247,7 @@ class Settings(Section):
         default="auto",
         description="`auto` cross-builds a wheel with the project's own back end, and an archive "
         "with CMake or Meson; `cmake` and `meson` choose for the archive. `cibuildwheel` builds "
-        "wheels in its containers. `command` runs `commands`.",
+        "wheels its own way. `command` runs `commands`.",
     )
     before_build: Commands = Field(
         default=(),
@@ -309,9 +312,15 @@ class Settings(Section):
     on_index: bool = Field(
         default=True, description="Whether `--index` uploads the row's wheels and sdist."
     )
-    runner: Name = Field(default="ubuntu-24.04", description="Where the workflow builds the row.")
+    runner: Name = Field(
+        default="ubuntu-24.04",
+        description="Where the workflow builds the row. With cibuildwheel, the default is "
+        "a Mac or a Windows PC where the platform needs one.",
+    )
     native_runner: Name | None = Field(
-        default=None, description="Where the workflow runs the row's files once more, natively."
+        default=None,
+        description="Where the workflow runs the row's files natively, or `none`. Default: a "
+        "runner of the platform for macOS, iOS and Windows.",
     )
 
     @property

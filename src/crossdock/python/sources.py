@@ -36,6 +36,8 @@ def debian_suite(system: System, python: PythonSpec) -> str | None:
 
 def absence(system: System, python: PythonSpec) -> str | None:
     """Why there is no such interpreter to test in."""
+    if python.is_pypy:
+        return f"crossdock has no PyPy for {system.name}"
     if system.compiles_python:
         return source_code.absence(python, system.name)
     if is_packaged(system, python):

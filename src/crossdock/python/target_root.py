@@ -1,13 +1,13 @@
 """The target's own libraries and Python, for running what was built."""
 
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crossdock.fetch import conda, debian
-from crossdock.python import from_source, sources
+from crossdock.python import from_source, native, sources
 from crossdock.python.spec import PythonSpec
+from crossdock.support.errors import ToolError
 from crossdock.systems import host_platform
 from crossdock.systems.base import System
 
@@ -29,10 +29,12 @@ class TargetRoot:
 def target_root(
     system: System, python: PythonSpec | None = None, packages: Iterable[str] = ()
 ) -> TargetRoot:
-    """On macOS and Windows it is the machine itself, with the Python that runs crossdock."""
+    """On macOS and Windows it is the machine itself, by default with crossdock's own Python."""
     if not host_platform().can_build:
-        release = sys.version.split()[0]
-        return TargetRoot(Path(sys.prefix), sources.OWN, Path(sys.executable), release)
+        python = python or sources.OWN
+        if not (found := native.interpreter(system, python)):
+            raise ToolError(f"uv has no Python {python} for {system.name}; put one on PATH")
+        return TargetRoot(found.path.parent, python, found.path, found.release)
     python = python or sources.default(system)
     if system.compiles_python:
         prefix = from_source.prefix(system.name, str(python))

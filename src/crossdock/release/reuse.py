@@ -14,6 +14,7 @@ from crossdock.build.workspace import Workspace
 from crossdock.manifest import TargetResult
 from crossdock.release.results import remembered
 from crossdock.support import files
+from crossdock.systems import host_platform
 lazy from crossdock.check.checks import check_build
 
 
@@ -80,5 +81,5 @@ def _build_inputs(plan: RowPlan) -> dict[str, object]:
 
 @cache
 def _cpu_features() -> list[str]:
-    text = Path("/proc/cpuinfo").read_text()
+    text = Path("/proc/cpuinfo").read_text() if host_platform().can_build else ""
     return sorted(set(re.findall(r"^(?:flags|Features|isa)\s*:.*", text, re.MULTILINE)))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from crossdock.matrix.loading import read_entries
+from crossdock.matrix.machines import native_runners
 from crossdock.matrix.model import Ci, Matrix
 from crossdock.matrix.problems import Problems
 from crossdock.render import templating
@@ -65,7 +66,7 @@ class Workflow:
             ci=matrix.ci,
             location=location,
             matrix_option=f" --matrix {location.name}" * (location.name != "matrix.yaml"),
-            has_native_rows=any(row.native_runner for row in rows),
+            has_native_rows=any(map(native_runners, rows)),
             index_options=_index_options(matrix.ci),
             is_trusted=(matrix.ci.index or "").lower() in ("pypi", "testpypi"),
         )

@@ -76,7 +76,7 @@ _RUNNERS: dict[str, Callable[[TargetRoot, System, Cpu], Runner]] = {
 def can_run(cpu: Cpu, platform: System) -> bool:
     host = host_platform()
     if cpu is HOST:
-        return platform.is_portable or platform.name == host.name
+        return platform.is_portable or platform.runs_on(host)
     return cpu.runner in host.hosted_runners
 
 

@@ -72,6 +72,8 @@ class Project:
         """The Python and ABI tags of the wheel that serves `python`."""
         if not self.has_extensions:
             return f"{self.python_api}-none"
+        if python.is_pypy:
+            return f"{python.tag}-{python.abi}"
         both = re.search(r"cp3(\d+)t$", self.python_api)
         if both and python.minor >= int(both[1]):
             return f"cp3{both[1]}-abi3.abi3t"

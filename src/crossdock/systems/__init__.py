@@ -6,18 +6,17 @@ from dataclasses import replace
 from crossdock.hardware.architectures import ARCHES
 from crossdock.hardware.cpus import Cpu
 from crossdock.support.errors import ToolError
-from crossdock.systems import android, ios, macos, manylinux, musllinux, windows
+from crossdock.systems import android, ios, macos, manylinux, musllinux, pyodide, windows
 from crossdock.systems.base import System
 
 ANY = System(name="any", arch=ARCHES["x64"])
 PLATFORMS: frozendict[str, System] = frozendict(
     (system.name, replace(system, floor=system.default_floor))
     for system in (
-        *(*m.PLATFORMS for m in (manylinux, musllinux, macos, ios, windows, android)),
+        *(*m.PLATFORMS for m in (manylinux, musllinux, macos, ios, windows, android, pyodide)),
         ANY,
     )
 )
-BUILD_ELSEWHERE = "Build in a Linux container, in WSL, or in CI with `crossdock workflow`"
 
 
 def host_platform() -> System:

@@ -1,6 +1,6 @@
 """What the rest of crossdock may ask of a system."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -30,6 +30,7 @@ class System:
     conda: str = ""  # conda-forge's folder of its Pythons
     image_floor: str = ""  # that of cibuildwheel's container image, if it has one
     native_runner: str = ""  # GitHub's, where Linux cannot run all that is built for it
+    hosts: tuple[str, ...] = ()  # other platforms, whose machines run its files natively
 
     # A row chooses these.
     floor: str = ""  # the oldest version of the system that the artifacts claim
@@ -54,6 +55,8 @@ class System:
     also_takes: ClassVar[tuple[str, ...]] = ()  # the few that it gets even so; it ignores the rest
     compiles_python: ClassVar[bool] = False  # nobody packages one, so its source is built here
     builds_modules: ClassVar[bool] = False  # extension modules can be cross-built for it
+    has_toolchain: ClassVar[bool] = True  # without one, only another builder makes its files
+    cibuildwheel_host: ClassVar[str] = "Linux"  # the system on which that builds its wheels
     oldest_python: ClassVar[int] = 0  # the minor version of the first CPython that supports it
     path_separator: ClassVar[str] = ":"  # in PYTHONPATH
     module_link_flags: ClassVar[str] = "-shared -s"
@@ -66,6 +69,15 @@ class System:
     @property
     def wheel_tag(self) -> str:
         return "any"
+
+    @property
+    def wheel_variants(self) -> tuple[Self, ...]:
+        """Each gets a wheel of its own for a Python."""
+        return (self,)
+
+    def shipped_tag(self, built: str) -> str:
+        """For a wheel to which its builder gave the platform tag `built`."""
+        return self.wheel_tag
 
     @property
     def module_triplet(self) -> str:
@@ -159,6 +171,12 @@ class System:
         """With the floor of a module for this Python. The row's own is `is_claimed`."""
         return self
 
+    def runs_on(self, host: System) -> bool:
+        return host.name in (self.name, *self.hosts)
+
+    def hosts_cibuildwheel_for(self, target: System) -> bool:
+        return self.os_name == target.cibuildwheel_host
+
     def is_external(self, library: str) -> bool:
         return any(fnmatchcase(library, glob) for glob in self.external)
 
@@ -189,6 +207,9 @@ class System:
     def repair_wheel(self, path: Path, scratch: Path, toolchain: Toolchain) -> Path:
         """Unpack a wheel, such that each of its binaries finds the libraries that it needs."""
         return wheel.unpack(path, scratch)
+
+    def has_code(self, tree: Path, binaries: Sequence[Binary]) -> bool:
+        return bool(binaries)
 
     def findings(self, binary: Binary, tree: Path) -> Iterator[str]:
         """Why a binary of the unpacked artifact `tree` would not load on every such system."""

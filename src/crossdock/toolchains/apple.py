@@ -81,7 +81,7 @@ def write_toolchain(
         toolchain,
         versions={**toolchain.versions, "lld": llvm.lld_version()},
         programs=(otool, tools["INSTALL_NAME_TOOL"]),
-        library_folders=(tree,),
+        build_tree=tree,
     )
 
 

@@ -4,33 +4,39 @@ Windows is Wine with a real Windows Python 3.14, and no git. There is no Mac, so
 Linux with crossdock told that it is one, and with zig's linker behind `xcrun`.
 """
 
+import json
 import os
 import shutil
-import sys
-import tomllib
+import tarfile
+from functools import partial
 
 import pytest
-from tests.support import older_python
-from tests.support.projects import REPOSITORY, Project, shell
+from tests.support import other_hosts
+from tests.support.modules import MODULE, empty_project, with_rows
+from tests.support.projects import Project, shell
 
-from crossdock.fetch import wine
+from crossdock.manifest import Manifest
 from crossdock.python.spec import PYTHONS
 from crossdock.python.target_root import target_root
-from crossdock.runners.environments import dependencies
 from crossdock.support import files
 from crossdock.systems import PLATFORMS
 
-AS_A_MAC = """
-import platform, crossdock.cli
-platform.system, platform.machine = lambda: "Darwin", lambda: "arm64"
-crossdock.cli.main()
-"""
 # xcrun --sdk SDK clang++ -target ARCH-apple-ios... OPTIONS
 XCRUN = """
 [ "$1" = clang ] && exec echo stand-in
 compiler="{folder}/$2-${{5%%-*}}/cc"
 shift 5
 exec "$compiler" "$@"
+"""
+SETUP = """\
+from setuptools import Extension, setup
+setup(name="demo", version="1", packages=["demo"],
+      ext_modules=[Extension("demo.core", ["module.c"])])
+"""
+MAY_DOWNLOAD = """
+import os, crossdock.cli
+del os.environ["UV_PYTHON_DOWNLOADS"]
+crossdock.cli.main()
 """
 SLEEPERS = """
 import subprocess, sys, time
@@ -44,27 +50,13 @@ print(subprocess.run(["tasklist"], capture_output=True, text=True).stdout.count(
 
 
 @pytest.fixture(scope="module")
-def on_windows(tmp_path_factory):
-    """Runs Windows' Python, with crossdock and all that it needs short of the compilers."""
-    platform = PLATFORMS["windows-x64"]
-    wanted = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
-    target = ("--python", sys.executable, "--python-platform=windows", "--python-version=3.14")
-    site = dependencies.provide(
-        platform, PYTHONS["3.14"], target, wanted, ["ziglang", "cmake"]
-    ).folder
-    source = older_python.write_copy(REPOSITORY / "src", tmp_path_factory.mktemp("old") / "src")
-    python = target_root(platform, PYTHONS["3.14"]).python
-    env = {
-        "PYTHONPATH": f"Z:{source};Z:{site}",
-        "PYTHONPYCACHEPREFIX": f"Z:{tmp_path_factory.mktemp('bytecode')}",
-        "CROSSDOCK_CACHE": f"Z:{tmp_path_factory.mktemp('cache')}",
-        "PYTHONIOENCODING": "cp1252",
-    }
+def windows_python(tmp_path_factory):
+    return other_hosts.windows_python(tmp_path_factory.mktemp("windows"))
 
-    def run(*arguments, **options):
-        return shell(wine.program(), python, *arguments, env=env, **options)
 
-    return run
+@pytest.fixture
+def on_windows(windows_python):
+    return partial(shell, *windows_python)
 
 
 def test_windows_runs_its_row_and_keeps_the_earlier_checks(on_windows, tmp_path):
@@ -82,6 +74,71 @@ def test_windows_runs_its_row_and_keeps_the_earlier_checks(on_windows, tmp_path)
     assert "\r" not in (project.root / "dist/b1/SHA256SUMS").read_bytes().decode()
     refusal = on_windows(*smoke, "--only", "mac", cwd=project.root, expect=2)
     assert "mac is for macos-x64, and this is windows-x64" in refusal
+
+
+def with_wheels_for(root, python, code="", requires=()):
+    project = empty_project(root)
+    project.write("demo/__init__.py", "".join(f"import {name}\n" for name in requires))
+    project.write("module.c", MODULE % {"name": "core", "code": code})
+    project.write("setup.py", SETUP)
+    smoke = {"wheel": 'python -c "import sys; print(sys.version_info[1])"', "expect": python[2:4]}
+    row = {"id": "win", "platform": "windows-x64", "artifacts": "wheel", "python": python}
+    with_rows(project, json.dumps(row | {"smoke": smoke}))
+    shutil.rmtree(root / ".git")
+    project.write("PKG-INFO", "")
+    project.crossdock("build", "--tag", "b1")
+    return project
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "requires", "error"),
+    [("", (), None), ("abort();", (), "importing the wheel"), ("", ["absent"], "named 'absent'")],
+)
+def test_windows_runs_a_wheel_in_its_own_python(on_windows, tmp_path, code, requires, error):
+    project = with_wheels_for(tmp_path / "demo", "3.13", code, requires)
+    env = {"WINEPATH": f"Z:{target_root(PLATFORMS['windows-x64'], PYTHONS['3.13']).path}"}
+    smoke = ("-m", "crossdock", "smoke", "--tag", "b1")
+    printed = on_windows(*smoke, cwd=project.root, env=env, expect=int(bool(error)))
+    [check] = project.manifest()["targets"]["win"]["checks"]
+    assert (check["python"], check["how"], check["passed"]) == ("3.13", "native", not error)
+    assert (error or "native") in printed
+
+
+@pytest.mark.slow
+def test_uv_installs_a_python_that_the_machine_lacks(on_windows, tmp_path):
+    project = with_wheels_for(tmp_path / "demo", "3.14t")
+    smoke = ("-m", "crossdock", "smoke", "--tag", "b1")
+    assert "cannot get Python 3.14t" in on_windows(*smoke, cwd=project.root, expect=1)
+    root = target_root(PLATFORMS["windows-x64"], PYTHONS["3.14t"])
+    with tarfile.open(tmp_path / "python.tar.gz", "w:gz", compresslevel=0) as archive:
+        archive.add(root.path, "python", filter=lambda m: m.replace(mode=0o755, deep=False))
+    major, minor, patch = map(int, root.release.split("."))
+    download = {
+        "name": "cpython",
+        "major": major,
+        "minor": minor,
+        "patch": patch,
+        "prerelease": "",
+        "os": "windows",
+        "arch": {"family": "x86_64", "variant": None},
+        "libc": "none",
+        "variant": "freethreaded",
+        "url": f"file:///Z:{tmp_path}/python.tar.gz",
+        "sha256": None,
+    }
+    (tmp_path / "downloads.json").write_text(json.dumps({"only": download}))
+    env = {"UV_PYTHON_DOWNLOADS_JSON_URL": f"Z:{tmp_path}/downloads.json"}
+    on_windows("-c", MAY_DOWNLOAD, *smoke[2:], cwd=project.root, env=env)
+    [check] = project.manifest()["targets"]["win"]["checks"]
+    assert (check["python"], check["loaded"]) == ("3.14t", ["demo/core.cp314t-win_amd64.pyd"])
+
+
+def test_a_mac_is_told_what_works_there(project):
+    crossdock = (*other_hosts.mac_python(), "-m", "crossdock")
+    for command, status in (("doctor", 0), ("release", 2)):
+        printed = shell(*crossdock, command, cwd=project.root, expect=status)
+        assert "For all else use Linux" in " ".join(printed.split())
 
 
 def test_on_windows_a_timeout_ends_the_grandchildren_too(on_windows):
@@ -104,12 +161,12 @@ def test_a_mac_links_the_xcframework_from_another_checkout(project, tmp_path, un
         part.toolchain(files.fresh_folder(tmp_path / f"xcode/{sdk}-{part.processor}"), tmp_path)
     files.write_script(tmp_path / "bin/xcrun", XCRUN.format(folder=tmp_path / "xcode"))
     env = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
-    output = shell(
-        sys.executable, "-c", AS_A_MAC, "smoke", cwd=mac.root, env=env, expect=int(undefined)
-    )
+    smoke = (*other_hosts.mac_python(), "-m", "crossdock", "smoke")
+    output = shell(*smoke, cwd=mac.root, env=env, expect=int(undefined))
     row = mac.manifest("b2")["targets"]["ios"]
     assert [(check["cpu"], check["passed"]) for check in row["checks"]] == [
         ("xcode", not undefined)
     ]
     assert row["verified"] == "not-run"
+    assert bool(Manifest.load(mac.root / "dist/b2").targets["ios"].unproven(True)) == undefined
     assert ("undefined symbol: nowhere" if undefined else "linked with xcode") in output

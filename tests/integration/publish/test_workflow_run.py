@@ -3,9 +3,13 @@
 import json
 
 import pytest
+from tests.support import other_hosts
 from tests.support.actions import Run
 from tests.support.github import TOKEN
 from tests.support.publishing import INDEX_PASSWORD, INDEX_USER, shipped
+
+from crossdock.fetch import conda
+from crossdock.manifest import Manifest
 
 SDIST = "{id: sdist, platform: any, artifacts: sdist}"
 
@@ -66,3 +70,29 @@ def test_a_stale_workflow_fails_its_first_job(demo, github, tmp_path):
     demo.push("main:refs/tags/b3")
     with pytest.raises(AssertionError, match=r"release\.yml is stale"):
         Run(github.bare, "refs/tags/b3", "push", tmp_path / "run").run()
+
+
+@pytest.mark.slow
+def test_windows_runs_its_files_before_the_merge(project, github, server, tmp_path):
+    set_up(project, github, server.url, "{id: win, platform: windows-x64, python: 3.14}")
+    project.git("push", "origin", "main")
+    git = conda.unpacked("Git for Windows", "win-64", ["git"]) / "Library/mingw64/bin"
+    python = ["env", f"WINEPATH=Z:{git}", *other_hosts.windows_python(tmp_path / "windows")]
+    run = Run(github.bare, "refs/heads/main", "workflow_dispatch", tmp_path / "run")
+    run.machines = {"windows-2025": python}
+    assert list(run.run().finished) == ["plan", "build", "smoke", "merge"]
+    row = Manifest.load(run.artifacts / "release").targets["win"]
+    assert [asset.verified for asset in row.files] == ["native", "native"]
+
+
+@pytest.mark.slow
+def test_nothing_is_published_until_a_mac_has_run_its_files(project, github, server, tmp_path):
+    """This Mac is Linux under another name, so it cannot."""
+    set_up(project, github, server.url, "{id: mac, platform: macos-arm64, artifacts: archive}")
+    project.git(*project.crossdock("tag").splitlines()[-1].split()[1:])
+    run = Run(github.bare, "refs/tags/b2", "push", tmp_path / "run", TOKEN)
+    run.machines = {"macos-15": other_hosts.mac_python()}
+    with pytest.raises(AssertionError, match="failed on host"):
+        run.run()
+    assert (list(run.finished), github.releases) == (["plan", "build"], [])
+    assert "was never run" in project.crossdock("publish", "--github", expect=1)

@@ -257,3 +257,16 @@ def test_an_archive_is_fat(project):
     tree = archive.unpack(path, project.root.parent / "unpacked")
     assert {binary.machine for binary in binaries_in(tree)} == {"ARM64+X86_64"}
     assert any(project.root.glob("dist/*/summer-*-py3-none-macosx_10_15_universal2.whl"))
+
+
+@pytest.mark.slow
+def test_mesons_archive_finds_its_library_anywhere(demo):
+    program = "executable('tool', 'main.c', link_with: part, install: true)"
+    demo.write("meson.build", "\n".join([*MESON.splitlines()[:2], program]))
+    demo.write("part.c", "int part(void) { return 0; }")
+    demo.write("main.c", "int part(void); int main(void) { return part(); }")
+    with_rows(demo, "{id: row, platform: macos-universal, artifacts: archive}")
+    demo.crossdock("release")
+    [path] = demo.root.glob("dist/b1/*.tar.gz")
+    tool, _ = binaries_in(archive.unpack(path, demo.root.parent / "unpacked"))
+    assert ("@rpath/libpart.dylib" in tool.needed, tool.machine) == (True, "ARM64+X86_64")

@@ -69,13 +69,15 @@ linux = {archs = ["x86_64", "aarch64"], manylinux-aarch64-image = "manylinux_2_2
     rows = planned(tmp_path)
     assert pythons(rows) == {
         "linux-x64": "3.13",
+        "linux-x64-pypy": "pypy3.11 pypy3.12",
         "linux-arm64": "3.12 3.13",
+        "linux-arm64-pypy": "pypy3.11 pypy3.12",
         "linux-riscv64": "3.12 3.13",
     }
     assert (rows["linux-x64"].row.glibc, rows["linux-arm64"].row.glibc) == (None, "2.28")
     musl = {name: row.row.python for name, row in rows.items() if name.startswith("musl")}
     assert musl == {"musl-x64": ("3.13",), "musl-arm64": ("3.12", "3.13")}
-    for words in ("3.9, PyPy", "free-threaded-support"):
+    for words in ("3.9", "free-threaded-support"):
         assert words in left_out(tmp_path)
 
 
@@ -165,4 +167,5 @@ def test_a_project_with_no_package_gets_an_archive_from_each_row(tmp_path, name,
     write(tmp_path, {name: code})
     rows = planned(tmp_path)
     assert rows["linux-riscv64"].file_names == ("a-b1-bin-linux-riscv64.tar.gz",)
-    assert ("macos-arm64" in rows) == (name == "CMakeLists.txt")
+    assert "macos-arm64" in rows
+    assert ("ios" in rows) == (name == "CMakeLists.txt")

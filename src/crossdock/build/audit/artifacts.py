@@ -71,7 +71,7 @@ def _wheel_findings(
     advice = "check the project's install() rules and the names of its components"
     if list(tree.iterdir()) == [wheel.dist_info(tree)]:
         yield f"it is empty; {advice}"
-    elif not plan.system.is_portable and not binaries:
+    elif not plan.system.is_portable and not plan.system.has_code(tree, binaries):
         yield f"it is empty of machine code, yet tagged for {plan.system.name}; {advice}"
     # abi3t before abi3, since it allows less.
     tag = min(parse_wheel_filename(name)[3], key=lambda tag: (tag.abi != "abi3t", str(tag)))

@@ -10,6 +10,7 @@ from crossdock.formats.binary import Binary
 from crossdock.python import sources
 from crossdock.python.headers import exports
 from crossdock.python.spec import PYTHONS
+from crossdock.systems import host_platform
 from crossdock.systems.base import System
 
 _SUFFIX = re.compile(r"\.(cpython-[\w-]+|abi3[\w-]*)\.so$|\.cp3\d+t?-\w+\.pyd$")
@@ -40,6 +41,8 @@ def unknown_imports(binary: Binary, tag: Tag, system: System, provided: Set[str]
     python = next((p for p in PYTHONS.values() if p.abi == tag.abi), None)
     if not (python and system.builds_modules and not sources.is_packaged(system, python)):
         return
+    if not host_platform().can_build:
+        return  # the import itself follows, on this machine
     if names := sorted({*binary.python_symbols} - exports(system, python) - provided):
         yield f"uses {', '.join(names[:5])}, which Python {python} does not have"
 

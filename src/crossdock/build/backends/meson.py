@@ -37,7 +37,7 @@ def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
     if plan.archive and not (source / "meson.build").is_file():
         yield "source", f"{source} has no meson.build; set 'source' to the folder that has"
     if plan.archive and not plan.system.builds_modules:
-        yield "platform", f"Meson projects are built for Linux only, not for {plan.system.name}"
+        yield "platform", f"Meson projects are not built for {plan.system.name}"
 
 
 def build(job: Job) -> Built:

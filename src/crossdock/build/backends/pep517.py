@@ -36,7 +36,7 @@ def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
     system, project = plan.system, plan.project
     is_for_modules = plan.wheels and plan.row.is_cross_built and project and project.has_extensions
     if is_for_modules and not (system.builds_modules or system.is_portable):
-        advice = "use cibuildwheel for them, or load a plain library through ctypes"
+        advice = "use 'builder: cibuildwheel', or load a plain library through ctypes"
         yield "platform", f"extension modules for {system.name} need its own Python; {advice}"
 
 

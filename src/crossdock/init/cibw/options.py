@@ -56,6 +56,7 @@ _NATIVE = {
     "macos": {"intel": "x86_64", "-13": "x86_64", "": "arm64"},
     "windows": {"arm": "ARM64", "": "AMD64"},
 }
+_SEEN_ANYWAY = {"macos": ["MACOSX_DEPLOYMENT_TARGET"]}
 _NARROW = {"x86_64": "i686", "aarch64": "armv7l", "AMD64": "x86"}
 
 
@@ -142,7 +143,9 @@ class _Selection:
                 tables += [o.options for o in reader.active_config_overrides]
                 is_set = reader.env.get(variable) or any(setting in table for table in tables)
                 image = reader.get(setting, ignore_empty=True) if is_set else ""
-        passed = {n: v for n in values["environment-pass"].split() if (v := reader.env.get(n))}
+        # Outside a container, a build sees the workflow's own variables.
+        seen = [*values["environment-pass"].split(), *_SEEN_ANYWAY.get(reader.platform, ())]
+        passed = {n: v for n in seen if (v := reader.env.get(n))}
         own = windows.translated(values, reader.report) if reader.platform == "windows" else values
         changed = {
             name: own[name].strip()
@@ -188,9 +191,11 @@ class Configuration:
         for platform in (p for p in sorted(PLATFORMS) if p == run.platform or self._may_be(p, run)):
             yield _Selection(run, _Reader(path, platform, run, self._report), self._requires_python)
 
-    @staticmethod
-    def _may_be(platform: PlatformName, run: Run) -> bool:
-        return "CIBW_ONLY" in run.env or (not run.platform and platform in _DESKTOPS)
+    def _may_be(self, platform: PlatformName, run: Run) -> bool:
+        has_settings = bool(self._tree.table("tool", "cibuildwheel", platform))
+        return "CIBW_ONLY" in run.env or (
+            not run.platform and (platform in _DESKTOPS or has_settings)
+        )
 
     @staticmethod
     def _is_set(name: str, selection: _Selection) -> bool:

@@ -58,6 +58,11 @@ def applicable(
     """Those whose markers hold on the target."""
     target = {"platform_machine": platform.processor, "python_version": version.version}
     target |= platform.markers
+    target |= (
+        {"platform_python_implementation": "PyPy", "implementation_name": "pypy"}
+        if version.is_pypy
+        else {}
+    )
     target["python_full_version"] = target["implementation_version"] = f"{version.version}.99"
     for requirement in map(Requirement, requirements):
         marker, requirement.marker = requirement.marker, None
@@ -125,12 +130,17 @@ class _Resolver:
 
     def refusal(self, wanted: Sequence[str], site: Path, *options: str) -> str | None:
         """Install from wheels alone, or give uv's reason why that cannot be done."""
+        # A Mac or a Windows PC has its own compiler for an sdist, and no old CPU to start on.
+        is_linux = host_platform().can_build
+        options += ("--only-binary=:all:",) * is_linux
         with files.scratch_folder() as scratch:
             (scratch / "excluded").write_text("\n".join(self.excluded))
-            (scratch / "constraints").write_text(_CONSTRAINTS.get(self.platform.arch.name, ""))
+            (scratch / "constraints").write_text(
+                _CONSTRAINTS.get(self.platform.arch.name, "") * is_linux
+            )
             try:
                 python_env.uv(
-                    *("pip", "install", *self.target, "--target", site, "--only-binary=:all:"),
+                    *("pip", "install", *self.target, "--target", site),
                     *("--excludes", (scratch / "excluded").as_uri()),
                     *("--constraints", (scratch / "constraints").as_uri()),
                     *("--find-links", self.own_wheels.as_uri(), *options, "--", *wanted),

@@ -33,17 +33,18 @@ def _script(name: str, folders: list[Path]) -> Path | None:
 
 @dataclass
 class OwnEnvironment(Environment):
-    """An ordinary environment of the Python that runs crossdock."""
+    """An ordinary environment of one of the machine's own Pythons."""
 
     script_folders: list[Path] = field(default_factory=list)
 
     @property
     def bin(self) -> Path:
-        return self._place("scripts")
+        return Path(sysconfig.get_path("scripts", "venv", {"base": str(self.folder)}))
 
     @property
     def site_packages(self) -> Path:
-        return self._place("purelib")
+        patterns = ("lib/*/site-packages", "Lib/site-packages")
+        return next(path for pattern in patterns for path in self.folder.glob(pattern))
 
     @property
     def uv_target(self) -> process.Command:
@@ -51,7 +52,7 @@ class OwnEnvironment(Environment):
 
     def make(self, platform: System) -> None:
         python_env.uv(
-            "venv", "--no-project", "--python", sys.executable, self.folder, what="uv venv"
+            "venv", "--no-project", "--python", self.root.python, self.folder, what="uv venv"
         )
 
     def use(self, runner: Runner) -> None:
@@ -68,9 +69,6 @@ class OwnEnvironment(Environment):
         # A dependency's script names the environment that first installed it, so Python runs it.
         script = _script(name, self.script_folders)
         return [*self.command("python"), script] if script else [name]
-
-    def _place(self, kind: str) -> Path:
-        return Path(sysconfig.get_path(kind, "venv", {"base": str(self.folder)}))
 
 
 @dataclass

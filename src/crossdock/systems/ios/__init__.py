@@ -1,4 +1,7 @@
-"""iOS. Its archive is an xcframework: static libraries for devices and for simulators."""
+"""iOS. Its archive is an xcframework: static libraries for devices and for simulators.
+
+Its wheels are cibuildwheel's, one for each of those.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -13,15 +16,21 @@ lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains import apple
 lazy from crossdock.toolchains.toolchain import Toolchain
 
+_PYTHON_FLOOR = "13.0"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Ios(System):
     is_simulator: bool = False
+    is_for_wheels: bool = False
 
     os_name = "iOS"
     is_portable = False
     archive_name = "{name}-{tag}-{id}.zip"
     runners = ("xcode",)
+    floor_variable = "IPHONEOS_DEPLOYMENT_TARGET"
+    cibuildwheel_host = "Darwin"
+    oldest_python = 13
 
     @property
     @override
@@ -32,10 +41,24 @@ class Ios(System):
             for processor in library.processors
         )
 
+    @property
+    @override
+    def wheel_variants(self) -> tuple[Self, ...]:
+        return tuple(replace(part, is_for_wheels=True) for part in self.parts)
+
+    @override
+    def for_python(self, minor: int, is_claimed: bool, uses_rust: bool) -> Self:
+        return self if is_claimed else replace(self, floor=_PYTHON_FLOOR)
+
+    @property
+    @override
+    def wheel_tag(self) -> str:
+        major, minor, *_ = f"{self.floor}.0".split(".")
+        sdk = "iphonesimulator" if self.is_simulator else "iphoneos"
+        return f"ios_{major}_{minor}_{self.processor}_{sdk}"
+
     @override
     def refusals(self, artifacts: tuple[str, ...], toolchain: str) -> Iterator[tuple[str, str]]:
-        if "wheel" in artifacts:
-            yield "artifacts", "ios makes an xcframework, no wheel; set 'artifacts: archive'"
         if toolchain != "zig":
             yield "toolchain", "an xcframework is built only with 'toolchain: zig'"
 
@@ -53,6 +76,8 @@ class Ios(System):
 
     @override
     def findings(self, binary: Binary, tree: Path) -> Iterator[str]:
+        if self.is_for_wheels:
+            return audit.module_findings(binary, self.processor, self.is_simulator, self.floor)
         return audit.findings(binary, self.floor)
 
 

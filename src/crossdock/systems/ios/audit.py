@@ -1,7 +1,8 @@
-"""Whether a library of an xcframework holds what the folder around it says."""
+"""Whether a library holds what its folder of the xcframework, or its wheel's tag, says."""
 
 from collections.abc import Iterator
 
+from packaging.version import Version
 lazy import lief
 
 from crossdock.formats import universal
@@ -11,6 +12,7 @@ from crossdock.systems.macos.audit import system_findings
 
 _ARCHIVE_MAGIC = b"!<arch>\n"
 _MEMBER_HEADER = 60
+_FIRST_ARM_SIMULATOR = "14.0"
 
 
 def findings(binary: Binary, floor: str) -> Iterator[str]:
@@ -30,6 +32,16 @@ def findings(binary: Binary, floor: str) -> Iterator[str]:
             else:
                 found = system_findings(part, system, floor)
                 yield from (f"holds {name}, which {finding}" for finding in found)
+
+
+def module_findings(binary: Binary, wanted: str, is_simulator: bool, floor: str) -> Iterator[str]:
+    if (binary.format, binary.machine.lower()) != ("Mach-O", wanted):
+        yield f"is {binary.format} {binary.machine}, the wrong architecture for {wanted}"
+        return
+    if is_simulator and wanted == "arm64":
+        floor = max(floor, _FIRST_ARM_SIMULATOR, key=Version)
+    for part in lief.MachO.parse(binary.path) or ():
+        yield from system_findings(part, "IOS_SIMULATOR" if is_simulator else "IOS", floor)
 
 
 def _objects(library: bytes) -> Iterator[tuple[str, bytes]]:

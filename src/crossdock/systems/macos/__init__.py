@@ -41,6 +41,7 @@ class MacOS(System):
     rpaths = ("@loader_path", "@loader_path/../lib")
     is_always_run_natively = True
     builds_modules = True
+    cibuildwheel_host = os_name
     module_link_flags = "-bundle -undefined dynamic_lookup"
     markers = frozendict(sys_platform="darwin", platform_system="Darwin")
 
@@ -124,10 +125,14 @@ class MacOS(System):
         return apple.advice(output, self.floor)
 
     @override
+    def repair_archive(self, tree: Path, toolchain: Toolchain) -> None:
+        repair.free_from_prefix(tree)
+
+    @override
     def repair_wheel(self, path: Path, scratch: Path, toolchain: Toolchain) -> Path:
         tree = wheel.unpack(path, scratch)
-        if toolchain.kind == "zig":
-            repair.bundle_libraries(tree, self, toolchain.library_folders)
+        if toolchain.build_tree:
+            repair.bundle_libraries(tree, self, [toolchain.build_tree])
         return tree
 
     @override
@@ -177,6 +182,6 @@ PLATFORMS = [
     *_HALVES,
     Universal(
         name="macos-universal", arch=ARCHES["arm64"], processor="universal2", oldest="10.9",
-        native_runner="macos-15",
+        native_runner="macos-15", hosts=tuple(half.name for half in _HALVES),
     ),
 ]  # fmt: skip

@@ -1,4 +1,4 @@
-"""Puts the libraries that a wheel needs into its `.dylibs` folder, as delocate does on a Mac."""
+"""Leads each binary to its libraries. A wheel's go into `.dylibs`, as with delocate on a Mac."""
 
 import os
 import shutil
@@ -12,6 +12,8 @@ from crossdock.support import files, process
 from crossdock.support.errors import AuditError
 from crossdock.systems.base import System
 from crossdock.systems.macos.loading import is_supplied, places, shipped_copy
+
+_PREFIX = "/usr/local/"
 
 
 def bundle_libraries(tree: Path, system: System, searched: Sequence[Path]) -> None:
@@ -42,9 +44,25 @@ def bundle_libraries(tree: Path, system: System, searched: Sequence[Path]) -> No
                 shutil.copyfile(found.path, path)
                 waiting.append((read(path) or found, found))
             edits += ["-change", name, f"@loader_path/{os.path.relpath(path, binary.path.parent)}"]
-        if edits:
-            command: process.Command = [*llvm.command("llvm-install-name-tool"), *edits]
-            process.run([*command, binary.path], what=f"relinking {binary.path.name}")
+        _edit(binary, edits)
+
+
+def free_from_prefix(tree: Path) -> None:
+    """Meson and libtool name a library by where it is installed. An archive may be anywhere."""
+    binaries = binaries_in(tree)
+    own = {binary.install_name for binary in binaries if binary.install_name.startswith(_PREFIX)}
+    moved = {name: f"@rpath/{PurePosixPath(name).name}" for name in own}
+    for binary in binaries:
+        edits = ["-id", moved[binary.install_name]] if binary.install_name in own else []
+        edits += [word for n in binary.needed if n in own for word in ("-change", n, moved[n])]
+        _edit(binary, edits)
+
+
+def _edit(binary: Binary, edits: Sequence[str]) -> None:
+    """The tool signs the file again."""
+    if edits:
+        command: process.Command = [*llvm.command("llvm-install-name-tool"), *edits, binary.path]
+        process.run(command, what=f"relinking {binary.path.name}")
 
 
 def _candidates(

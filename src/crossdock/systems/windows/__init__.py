@@ -24,6 +24,7 @@ class Windows(System):
     runners = ("wine",)
     is_always_run_natively = True
     path_separator = ";"
+    cibuildwheel_host = os_name
     builds_modules = True
     also_takes = ("libffi-dev", "libyaml-dev")
     markers = frozendict(sys_platform="win32", platform_system="Windows", os_name="nt")
@@ -107,7 +108,7 @@ PLATFORMS = [
     ),
     Windows(
         name="windows-x86", arch=ARCHES["x86"], processor="x86", machine="I386", oldest="10",
-        native_runner="windows-2025",
+        native_runner="windows-2025", hosts=("windows-x64",),
     ),
     Windows(
         name="windows-arm64", arch=ARCHES["arm64"], processor="ARM64", machine="ARM64", oldest="10",

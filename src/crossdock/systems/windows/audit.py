@@ -19,7 +19,7 @@ rasapi32 sspicli urlmon wevtapi winscard xmllite
 """
 _SYSTEM = (*(f"{name}.dll" for name in _SYSTEM_DLLS.split()), "winspool.drv")
 # Python brings these, and has loaded them before any module of a wheel.
-_PYTHON = ("python3*.dll", "vcruntime140.dll", "vcruntime140_1.dll")
+_PYTHON = ("python3*.dll", "libpypy3*.dll", "vcruntime140.dll", "vcruntime140_1.dll")
 
 
 def findings(binary: Binary, tree: Path, system: System) -> Iterator[str]:
