@@ -6,8 +6,8 @@ def test_a_record_of_the_tools_loses_its_paths_and_a_use_of_the_source_keeps_the
     build, python = tmp_path / "0", store.tools() / "python-env-1a/bin/python"
     texts = {
         "config.py": (
-            f"'{build}/compilers/cc', '{python}'",
-            "'/build/compilers/cc', '/build/bin/python'",
+            f"'{build}/compilers/cc', '{python}', '{build}/source'",
+            "'/build/compilers/cc', '/build/bin/python', '/build/source'",
         ),
         "data.py": (f"open('{build}/source/data')",) * 2,
         "script.py": (f"#!{python}",) * 2,
