@@ -42,7 +42,9 @@ def check_build(
     symbols = Symbols(workspace.symbols(build.name), workspace.source, workspace.prefix)
     models = Models(row, runnable_here(row), workspace.source / row.row.source, symbols)
     checks = list[Check]()
-    from_source.look_for(row.run_on, build.chosen or build.pythons)
+    for python in reversed(build.pythons):  # where one has no source, an older one takes its turn
+        if python in (build.chosen or row.tested_in(build.pythons)):
+            from_source.look_for(row.run_on, python)
     if archives := archives_of(built, folder):
         checks += check_archive(models, archives)
     for name in (asset.name for asset in built.files if asset.kind == "wheel"):

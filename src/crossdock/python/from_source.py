@@ -4,8 +4,6 @@ Every user waits for this once, so it is made to be quick to build and not quick
 """
 
 import shutil
-from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -19,13 +17,14 @@ from crossdock.systems.base import System
 from crossdock.toolchains import autotools
 
 _SITE = Path(guest.__file__).with_name("musl_site.py")
-_LAYOUT = 1  # raise it when the recipe changes
+_LAYOUT = 2  # raise it when the recipe changes
 _OPTIONS = (
     *("--without-ensurepip", "--disable-test-modules", "--with-pkg-config=no", "--enable-ipv6"),
     *("ac_cv_file__dev_ptmx=yes", "ac_cv_file__dev_ptc=no", "ac_cv_buggy_getaddrinfo=no"),
     *("READELF=true", "MODULE_BUILDTYPE=static"),
-    # musl's threads get this much stack too, where they would have 128 KiB.
-    "LDFLAGS=-Wl,-z,stack-size=8388608",
+    # musl's threads get this much stack too, where they would have 128 KiB. The libraries inside
+    # are hidden, or they would stand in for those of a module. 3.14 links its hashes twice.
+    "LDFLAGS=-Wl,-z,stack-size=8388608,--exclude-libs=ALL,--allow-multiple-definition",
 )
 _LEFT_OUT = "_decimal xxlimited xxlimited_35 xxsubtype _remote_debugging ossaudiodev nis"
 # Where an interpreter spends its time. The rest is not optimised.
@@ -34,6 +33,11 @@ _HOT = """
     Objects/dictobject Objects/listobject Objects/longobject Objects/object Objects/obmalloc
     Objects/tupleobject Objects/typeobject
 """
+_CTYPES = (
+    "_ctypes _ctypes/_ctypes.c _ctypes/callbacks.c _ctypes/callproc.c _ctypes/cfield.c "
+    "_ctypes/stgdict.c -lffi -DHAVE_FFI_PREP_CIF_VAR -DHAVE_FFI_PREP_CLOSURE_LOC "
+    "-DHAVE_FFI_CLOSURE_ALLOC"
+)
 _UNUSED = ("test", "idlelib", "tkinter", "turtledemo", "ensurepip", "__pycache__")
 
 
@@ -49,10 +53,10 @@ def prefix(platform: str, version: str) -> Path:
     return store.provide(entry(system, python).name, f"{what}, from its source", fill)
 
 
-def look_for(system: System, pythons: Iterable[PythonSpec]) -> None:
-    """Find out which of those that are not yet compiled have no source to be had."""
-    if system.compiles_python:
-        source_code.look_for(python for python in pythons if not entry(system, python).exists())
+def look_for(system: System, python: PythonSpec) -> None:
+    """Find out whether its source can be had, if it has yet to be compiled."""
+    if system.compiles_python and not entry(system, python).exists():
+        source_code.look_for(python)
 
 
 def program(system: System, python: PythonSpec) -> Path:
@@ -69,17 +73,19 @@ def _fill(system: System, python: PythonSpec, what: str, folder: Path) -> None:
     with files.scratch_folder() as tree:
         source = files.fresh_folder(tree / "source")
         (folder / "release").write_text(source_code.unpack(python, source))
-        with_ffi = replace(system, packages=("libffi-dev",))
-        env = with_ffi.toolchain(files.fresh_folder(tree / "toolchain"), tree).env
-        project = autotools.Project(source, env, what)
-        _configure(project, system, python)
+        toolchain = system.python_toolchain(files.fresh_folder(tree / "toolchain"), tree)
+        project = autotools.Project(source, toolchain.env, what)
+        openssl = next(root for root in toolchain.roots if (root / "usr/include/openssl").is_dir())
+        _configure(project, system, python, f"--with-openssl={openssl}/usr")
         hot = [f"{name}.o" for name in _HOT.split() if (source / f"{name}.c").exists()]
         project.make("OPT=-DNDEBUG -fwrapv -O1", *hot)
         project.make("OPT=-DNDEBUG -fwrapv -O0", "python", "pybuilddir.txt")
         _install(source, python, folder)
 
 
-def _configure(project: autotools.Project, system: System, python: PythonSpec) -> None:
+def _configure(
+    project: autotools.Project, system: System, python: PythonSpec, *options: str
+) -> None:
     source = project.source
     # It knows musl by this macro, which clang's own stdarg.h does not define.
     if (probe := source / "Misc/platform_triplet.c").exists():
@@ -90,9 +96,11 @@ def _configure(project: autotools.Project, system: System, python: PythonSpec) -
         f"--with-build-python={sources.host_interpreter(python.with_gil)}",
         *(f"py_cv_module_{name}=n/a" for name in _LEFT_OUT.split()),
         *["--disable-gil"] * bool(python.threading),
+        *options,
     )
     if python.minor < 12:  # it would leave the modules to its setup.py
-        shutil.copyfile(source / "Modules/Setup.stdlib", source / "Modules/Setup.local")
+        listed = (source / "Modules/Setup.stdlib").read_text()
+        (source / "Modules/Setup.local").write_text(f"{listed}\n*static*\n{_CTYPES}\n")
         project.make("Makefile")
 
 

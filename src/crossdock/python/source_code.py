@@ -1,7 +1,6 @@
 """CPython's source, from Debian. Testing moves, so a mirror may lack what its index names."""
 
 import re
-from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -34,13 +33,10 @@ def absence(python: PythonSpec, platform: str) -> str | None:
     return f"nobody packages Python {python} for {platform}, and {cause}"
 
 
-def look_for(pythons: Iterable[PythonSpec]) -> None:
-    """Ask the mirror, at most once a day, for those that it may lack. `absence` then knows."""
-    for python in pythons:
-        if python.source == debian.TESTING:
-            store.provide(
-                _answer(python), f"Python {python.version}'s source", partial(_ask, python)
-            )
+def look_for(python: PythonSpec) -> None:
+    """Ask the mirror, at most once a day, for one that it may lack. `absence` then knows."""
+    if python.source == debian.TESTING:
+        store.provide(_answer(python), f"Python {python.version}'s source", partial(_ask, python))
 
 
 def _answer(python: PythonSpec) -> str:

@@ -193,6 +193,10 @@ class System:
         """What to do about a build with our compiler that failed with this output."""
         return None
 
+    def python_toolchain(self, folder: Path, tree: Path) -> Toolchain:
+        """As `toolchain`, with the libraries for CPython, where it `compiles_python`."""
+        raise NotImplementedError
+
     def library_root(self) -> Path:
         """What its programs run among, where it `compiles_python`."""
         raise NotImplementedError

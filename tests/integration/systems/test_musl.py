@@ -19,7 +19,9 @@ from crossdock.support.errors import ToolError
 from crossdock.systems import PLATFORMS
 
 SETUP = """\
+import platform
 from setuptools import Extension, setup
+assert platform.libc_ver()[0] == "musl"
 setup(name="demo", version="1.0", packages=["demo"],
       ext_modules=[Extension("demo.core", ["%s"], libraries=%r)])
 """
@@ -33,13 +35,17 @@ IFUNC = '__asm__(".globl f; .type f, @gnu_indirect_function; f: ret");'
 RELATIVE = "static void *p = &p;\nvoid **f(void) { return &p; }"
 TLS = "__thread int own;\nint PyInit_libf(void) { return own; }"
 TESTS = """\
-import asyncio, ctypes, subprocess, sys, zlib
+import asyncio, bz2, ctypes, lzma, sqlite3, ssl, subprocess, sys, zlib
 import markupsafe._speedups
 
-def test_the_python():
+def test_the_python(tmp_path):
     assert "musl" in markupsafe._speedups.__file__
     assert ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int)(lambda n: n + 1)(1) == 2
-    assert zlib.decompress(zlib.compress(b"a")) == b"a"
+    assert {m.decompress(m.compress(b"a")) for m in (zlib, bz2, lzma)} == {b"a"}
+    assert ssl.create_default_context().check_hostname and len(ssl.RAND_bytes(4)) == 4
+    database = sqlite3.connect(tmp_path / "db")
+    database.executescript("create table t(a); insert into t values (1.5)")
+    assert database.execute("select a from t").fetchall() == [(1.5,)]
     assert asyncio.run(asyncio.to_thread(abs, -1)) == 1
     assert subprocess.run([sys.executable, "-c", "import demo.core"]).returncode == 0
 """
@@ -148,11 +154,11 @@ def test_only_a_mirror_that_lacks_the_source_excuses_a_wheel(tmp_path, monkeypat
     monkeypatch.setattr(debian, "source", refuse)
     system, python = PLATFORMS["musl-x64"], PYTHONS["3.15"]
     if "404" in answer:
-        source_code.look_for([python])
+        source_code.look_for(python)
         assert "mirror does not have its source" in sources.absence(system, python)
     else:
         with pytest.raises(ToolError, match=answer):
-            source_code.look_for([python])
+            source_code.look_for(python)
         assert sources.absence(system, python) is None
 
 
@@ -237,6 +243,6 @@ def test_derived_headers_claim_nothing_that_configure_denies(platform, version):
 
     own = from_source.prefix(platform, version) / f"include/python{version}"
     claimed = macros(headers(PLATFORMS[platform], PYTHONS[version])) - macros(own)
-    # Libraries that our interpreter is built without.
-    optional = "CURSES|PANEL|TERM|RL_|READLINE|UUID|BZLIB|LZMA|X509|DB|PKG"
+    # Libraries that ours lacks, what only running a probe finds, and what 3.11.2 never looks for.
+    optional = "CURSES|PANEL|TERM|RL_|READLINE|UUID|DB|GOTOS|TZSET|USABLE_WCHAR|LINUX_LIMITS"
     assert {macro for macro in claimed if not re.search(optional, macro)} == set()

@@ -7,13 +7,14 @@ version. Here that is a script, and this machine has no such loader, so they are
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 
 
 class _Telling(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
-        vars(module)["_get_musl_version"] = lambda executable: module._MuslVersion(1, 2)
+        version = SimpleNamespace(major=1, minor=2, interpreter=sys.executable)
+        vars(module)["_get_musl_version"] = lambda executable: version
 
 
 class _Finder:

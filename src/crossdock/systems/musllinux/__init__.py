@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import override
 
 from crossdock.hardware.architectures import ARCHES, CPUS
+from crossdock.systems.identity import Identity
 from crossdock.systems.linux import Linux, named
 lazy import crossdock.systems.musllinux.audit as audit
 lazy import crossdock.systems.musllinux.pyconfig as pyconfig
@@ -48,6 +49,11 @@ class Musllinux(Linux):
 
     @property
     @override
+    def identity(self) -> Identity:
+        return Identity(name="Linux", release="6.1.0", results={"platform.libc_ver": ("musl", "1")})
+
+    @property
+    @override
     def rust_target(self) -> str:
         return self.arch.rust.replace("gnu", "musl")
 
@@ -65,6 +71,10 @@ class Musllinux(Linux):
     @override
     def toolchain(self, folder: Path, tree: Path) -> Toolchain:
         return musl.write_toolchain(self.arch, folder, tree, self.packages, self.baseline_flags)
+
+    @override
+    def python_toolchain(self, folder: Path, tree: Path) -> Toolchain:
+        return musl.write_for_python(self.arch, folder, tree)
 
     @override
     def library_root(self) -> Path:

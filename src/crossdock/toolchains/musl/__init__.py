@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from crossdock.support.cache import store
 from crossdock.toolchains import linux
 from crossdock.toolchains.linux import cxx
 from crossdock.toolchains.linux.system_libraries import ZLIB, SystemLibraries
-from crossdock.toolchains.musl import libc, libraries
+from crossdock.toolchains.musl import for_python, libc, libraries
 from crossdock.toolchains.toolchain import Toolchain
 
 _FLOOR = "musl"
@@ -22,6 +23,13 @@ def write_toolchain(
 ) -> Toolchain:
     extra = libraries.system_libraries(arch, packages, partial(_write, arch))
     return _write(arch, folder, tree, extra, flags)
+
+
+def write_for_python(arch: Arch, folder: Path, tree: Path) -> Toolchain:
+    """With the libraries that CPython's own modules need."""
+    own = libraries.system_libraries(arch, ["libffi-dev"], partial(_write, arch))
+    toolchain = _write(arch, folder, tree, replace(own, roots=(*own.roots, for_python.root(arch))))
+    return replace(toolchain, env={**toolchain.env, "LIBS": for_python.LINK_FLAGS})
 
 
 def library_root(arch: Arch) -> Path:
