@@ -24,7 +24,7 @@ def attempt(backend: Backend, prepare: Callable[[Path], Job], tree: Path) -> tup
                 raise
             if _FOREIGN_PROGRAM not in error.output.lower():
                 advice = job.toolchain.pkg_config and known_packages.advice_for(str(error))
-                advice = advice or job.system.advice(error.output)
+                advice = job.system.advice(error.output) or advice
             elif EMULATE_COMMANDS in job.env or "CMAKE_CROSSCOMPILING_EMULATOR" not in job.env:
                 advice = "A script starts a program of the target. Use 'builder: cibuildwheel'."
             else:

@@ -1,9 +1,10 @@
 """Toolchains for macOS and iOS: zig's clang and its copy of Apple's C headers, with lld."""
 
 import json
+import platform
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,8 @@ lazy import lief
 from crossdock.fetch import conda, llvm
 from crossdock.support import files
 from crossdock.support.cache import store
-from crossdock.toolchains import clang, libcxx, scripts, sysroot
+from crossdock.toolchains import clang, compiled_libraries, libcxx, scripts, sysroot
+from crossdock.toolchains.linux.system_libraries import SystemLibraries
 from crossdock.toolchains.toolchain import Toolchain
 
 _LLVM = f"{llvm.RELEASE}.1.0"  # conda-forge's release of compiler-rt and libc++
@@ -34,6 +36,8 @@ done"""
 _WITH_THE_SDK = """\
 [ -z "$SDKROOT" ] || set -- --start-no-unused-arguments -idirafter "$SDKROOT/usr/include" \\
     -iframework "$SDKROOT/System/Library/Frameworks" --end-no-unused-arguments "$@\""""
+# Apple's ffi.h has these. By them, projects know not to make closures in writable memory.
+_AS_APPLES_LIBFFI = ("-DFFI_AVAILABLE_APPLE=", "-DFFI_LEGACY_CLOSURE_API=1")
 _LIBSYSTEM = "libc/darwin/libSystem.tbd"
 _SDK_NAMES = {"macos": "MacOSX", "ios": "iPhoneOS", "ios-simulator": "iPhoneSimulator"}
 _IN_LIBSYSTEM = ("System", "c", "m", "dl", "pthread")
@@ -45,7 +49,13 @@ _IN_XCODE = (
 
 
 def write_toolchain(
-    processor: str, system: str, floor: str, folder: Path, tree: Path, for_xcode: bool = False
+    processor: str,
+    system: str,
+    floor: str,
+    folder: Path,
+    tree: Path,
+    for_xcode: bool = False,
+    packages: Sequence[str] = (),
 ) -> Toolchain:
     """`system` is macos, ios or ios-simulator. Xcode itself links what is built `for_xcode`."""
     name, dash, variant = system.partition("-")
@@ -61,6 +71,10 @@ def write_toolchain(
         # The padding is room for the longer names that bundling a library writes.
         options += ["-adhoc_codesign", "-headerpad_max_install_names"]
         options += [f"-L{_write_stubs(processor, files.fresh_folder(folder / 'lib'))}"]
+    extra = _system_libraries(processor, floor, packages)
+    flags += [f"-idirafter{headers}" for headers in extra.header_folders]
+    flags += [f"-L{libraries}" for libraries in extra.library_folders]
+    flags += _AS_APPLES_LIBFFI if "libffi-dev" in packages else ()
     tools = {
         variable: files.write_launcher(folder / variable.lower(), *llvm.command(program))
         for variable, program in (
@@ -79,10 +93,25 @@ def write_toolchain(
     )
     return replace(
         toolchain,
-        versions={**toolchain.versions, "lld": llvm.lld_version()},
+        versions={**toolchain.versions, **extra.versions, "lld": llvm.lld_version()},
+        roots=(*toolchain.roots, *extra.roots),
+        pkg_config=extra.pkg_config,
+        notices=extra.notices,
         programs=(otool, tools["INSTALL_NAME_TOOL"]),
         build_tree=tree,
     )
+
+
+def _system_libraries(processor: str, floor: str, packages: Sequence[str]) -> SystemLibraries:
+    host = f"--host={processor.replace('arm64', 'aarch64')}-apple-darwin"
+    target = compiled_libraries.Target(
+        f"macos-{processor}-{floor}",
+        partial(write_toolchain, processor, "macos", floor),
+        "Darwin",
+        # clang refuses the unwinding directives in libffi's assembly.
+        (host, f"--build={platform.machine()}-linux-gnu", "gcc_cv_as_cfi_pseudo_op=no"),
+    )
+    return compiled_libraries.system_libraries(target, packages)
 
 
 def advice(output: str, floor: str) -> str | None:

@@ -110,8 +110,8 @@ class WineEnvironment(Environment):
 
     def use(self, runner: Runner) -> None:
         # Windows takes these from its registry, and Wine's is empty.
-        usual = (f"WINEPATH=Z:{self.bin};{_SYSTEM32}", f"COMSPEC={_SYSTEM32}\\cmd.exe")
-        usual += ("PATHEXT=.COM;.EXE;.BAT;.CMD",)
+        usual = [f"WINEPATH=Z:{self.bin};{_SYSTEM32}", f"COMSPEC={_SYSTEM32}\\cmd.exe"]
+        usual += ["PATHEXT=.COM;.EXE;.BAT;.CMD"]
         self.start = ["env", *usual, *runner.command(self.bin / "python.exe")]
         # For a command that begins with `sh` or `env`, which are this machine's.
         scripts = (script for folder in self.script_folders for script in folder.glob("*"))

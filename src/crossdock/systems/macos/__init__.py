@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Self, override
+from typing import Any, Self, override
 
 from packaging.version import Version
 
@@ -41,6 +41,7 @@ class MacOS(System):
     rpaths = ("@loader_path", "@loader_path/../lib")
     is_always_run_natively = True
     builds_modules = True
+    also_takes = ("libffi-dev", "libyaml-dev")
     cibuildwheel_host = os_name
     module_link_flags = "-bundle -undefined dynamic_lookup"
     markers = frozendict(sys_platform="darwin", platform_system="Darwin")
@@ -118,7 +119,10 @@ class MacOS(System):
 
     @override
     def toolchain(self, folder: Path, tree: Path) -> Toolchain:
-        return apple.write_toolchain(self.processor, "macos", self.floor, folder, tree)
+        packages = [name for name in self.packages if name in self.also_takes]
+        return apple.write_toolchain(
+            self.processor, "macos", self.floor, folder, tree, packages=packages
+        )
 
     @override
     def advice(self, output: str) -> str | None:
@@ -127,12 +131,14 @@ class MacOS(System):
     @override
     def repair_archive(self, tree: Path, toolchain: Toolchain) -> None:
         repair.free_from_prefix(tree)
+        toolchain.notices.copy((), tree / "licenses")
 
     @override
     def repair_wheel(self, path: Path, scratch: Path, toolchain: Toolchain) -> Path:
         tree = wheel.unpack(path, scratch)
         if toolchain.build_tree:
             repair.bundle_libraries(tree, self, [toolchain.build_tree])
+        toolchain.notices.copy((), wheel.dist_info(tree) / "licenses/bundled")
         return tree
 
     @override
@@ -146,8 +152,9 @@ class Universal(MacOS):
     @property
     @override
     def parts(self) -> tuple[Self, ...]:
+        chosen: dict[str, Any] = {"external": self.external, "packages": self.packages}
         halves = (replace(h, floor=_latest(h.oldest, self.floor)) for h in _HALVES)
-        return tuple(replace(half, external=self.external) for half in halves)  # type: ignore[misc]
+        return tuple(replace(half, **chosen) for half in halves)  # type: ignore[misc]
 
     @override
     def refusals(self, artifacts: tuple[str, ...], toolchain: str) -> Iterator[tuple[str, str]]:
