@@ -59,7 +59,8 @@ def release(
         results = {b: (done.result, workspace.products(b.name)) for b, done in finished.items()}
         folder, manifest = output.add_results(plan.out, plan.root, empty, results)
         # While the workspace is held, so that this run's logs are spared.
-        cleaning.keep_within_limit()
+        if host_platform().can_build:
+            cleaning.keep_within_limit()
     return Outcome(folder, manifest, finished)
 
 

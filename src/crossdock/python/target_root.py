@@ -32,6 +32,7 @@ def target_root(
     """On macOS and Windows it is the machine itself, by default with crossdock's own Python."""
     if not host_platform().can_build:
         python = python or sources.OWN
+        system = system if system.runs_on(host_platform()) else host_platform()
         if not (found := native.interpreter(system, python)):
             raise ToolError(f"uv has no Python {python} for {system.name}; put one on PATH")
         return TargetRoot(found.path.parent, python, found.path, found.release)

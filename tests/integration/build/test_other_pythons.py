@@ -38,8 +38,8 @@ def write_module(demo, system):
     compiler = system.toolchain(files.fresh_folder(folder / "toolchain"), folder).env["CC"]
     (folder / "core.c").write_text("int core(void) { return 0; }")
     path = demo.root.parent / "modules" / platform_identifier(system)
-    shell(compiler, "-shared", "-fPIC", folder / "core.c", "-o", path)
-    return path
+    shell(compiler, "-shared", "-fPIC", folder / "core.c", "-o", folder / "core.so")
+    return (folder / "core.so").replace(path)
 
 
 def test_pyodide_and_pypy_join_the_manifest_and_are_not_called_run(demo):

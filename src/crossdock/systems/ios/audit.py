@@ -40,7 +40,8 @@ def module_findings(binary: Binary, wanted: str, is_simulator: bool, floor: str)
         return
     if is_simulator and wanted == "arm64":
         floor = max(floor, _FIRST_ARM_SIMULATOR, key=Version)
-    for part in lief.MachO.parse(binary.path) or ():
+    parts = lief.MachO.parse(binary.path)  # it owns each part, so it has to outlive them
+    for part in parts or ():
         yield from system_findings(part, "IOS_SIMULATOR" if is_simulator else "IOS", floor)
 
 

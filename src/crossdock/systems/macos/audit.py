@@ -86,7 +86,8 @@ def _left_to_flat_lookup(part: lief.MachO.Binary, binary: Binary, tree: Path) ->
     else:
         # With -flat_namespace, no name says which library it is from.
         copies = filter(None, (shipped_copy(name, binary, tree) for name in binary.needed))
-        libraries = (half for path in copies for half in lief.MachO.parse(path) or ())
+        parsed = [lief.MachO.parse(path) for path in copies]  # each owns its halves
+        libraries = (half for library in parsed for half in library or ())
         names = {str(s.name) for s in needed if not str(s.name).startswith("__Z")}
         names -= {str(s.name) for library in libraries for s in library.exported_symbols}
         names -= apple.system_symbols()
