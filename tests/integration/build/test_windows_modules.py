@@ -261,9 +261,11 @@ def test_the_names_of_a_version_with_no_package_are_derived_well(monkeypatch):
     true = dlls.exports(PYTHONS["3.14"])
     monkeypatch.setattr(dlls, "_nearest", lambda python: PYTHONS["3.13"])
     derived = dlls.exports.__wrapped__(PYTHONS["3.14"])
-    public = {name for name in true.keys() ^ derived.keys() if not name.startswith(("_", "PyInit"))}
-    assert public <= {"PyOS_CheckStack"} & true.keys()
-    assert [name for name in true.keys() & derived.keys() if true[name] != derived[name]] == []
+    differing = {name for name, _ in true.items() ^ derived.items()}
+    # 3.13 declared this one too, without exporting it.
+    assert {name for name in differing if not name.startswith(("_", "PyInit_"))} == {
+        "PyOS_CheckStack"
+    }
 
 
 @pytest.mark.slow

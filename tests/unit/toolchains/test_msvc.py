@@ -32,7 +32,7 @@ def compiled(line):
         ("/c /std:c11 /std:c++20 a.c", "-std=gnu11 -x c -c -o ./a.obj a.c"),
         (r'/c /D A#1 -DB=\"x\\y\" /UC /I "in c\lude" a.c', r'-DA=1 -DB="x\\y" -UC -Iin c/lude'),
         ("/c /arch:AVX2 /Zp4 /Od a.c", "-march=haswell -fpack-struct=4 -O0"),
-        ("/EP a.h", "-x c -E -P a.h"),
+        ("/EP a.h", "-E -P a.h"),
     ],
 )
 def test_an_option_keeps_its_meaning(given, wanted):

@@ -8,7 +8,7 @@ from crossdock.systems.identity import Identity
 # Each of these decides how a module is compiled, and touches nothing that only Windows has.
 _ASK_FOR_THE_TARGET = (
     *("new_compiler", "get_default_compiler", "setup_helpers", "scikit_build_core.settings"),
-    *("mypyc", "mypy.options", "python_info"),
+    *("mypyc", "mypy.options", "python_info", "Cython.Compiler"),
 )
 _BUILD = 10240  # of the first Windows 10
 _PROCESSORS = frozendict(AMD64="AMD64", ARM64="ARM64", x86="Intel")

@@ -87,7 +87,7 @@ def _to_double_functions() -> str:
     names = {f"{name}l": name for name in (*_MATHS.split(), *_NOT_BUILTINS.split())} | _IRREGULAR
     builtins = [*(f"{name}l" for name in _MATHS.split()), "nexttoward", "nexttowardl"]
     lines = [
-        "#if !defined __ASSEMBLER__ && !defined RC_INVOKED",
+        "#if !(defined __ASSEMBLER__ || defined RC_INVOKED || defined CROSSDOCK_PREPROCESSING)",
         *(f"#pragma redefine_extname {wide} {narrow}" for wide, narrow in names.items()),
         *(f"#define __builtin_{wide} __builtin_{names[wide]}" for wide in builtins),
         # The only caller is libc++, which may not have declared the function yet.

@@ -122,13 +122,9 @@ def commands(words: Sequence[str]) -> Iterator[Command]:
     if request.modes & {"E", "EP", "P"}:
         for source in request.sources:
             output = ["-o", request.output("i", source, ".i")] * ("P" in request.modes)
-            yield [
-                *request.compile(source),
-                "-E",
-                *["-P"] * ("EP" in request.modes),
-                *output,
-                source,
-            ]
+            # What reads the output, such as cffi, must not meet the toolchain's own lines.
+            options = ["-DCROSSDOCK_PREPROCESSING", "-E", *["-P"] * ("EP" in request.modes)]
+            yield [*request.compile(source), *options, *output, source]
         return
     objects = [request.output("o", source, ".obj") for source in request.sources]
     compiles = [
