@@ -57,7 +57,7 @@ def flags(arch: Arch, folder: Path, system_headers: Iterable[Path]) -> list[str]
     found = ["-fms-extensions", "-ivfsoverlay", str(overlay), f"-idirafter{any_case}"]
     found += ["-isystem", str(own)]
     if has_wider_long_double(arch):
-        (header := folder / "long_double.h").write_text(_to_double_functions())
+        (header := folder / "long_double.h").write_text(_to_double_functions(arch))
         # MinGW's inline functions pick an 80-bit value apart.
         found += ["-mlong-double-64", "-D__CRT__NO_INLINE=1", "-include", str(header)]
     return found
@@ -82,13 +82,14 @@ def _in_any_case(name: Path, headers: Iterable[Path]) -> dict[str, object]:
     return {"version": 0, "case-sensitive": "false", "roots": [root]}
 
 
-def _to_double_functions() -> str:
+def _to_double_functions(arch: Arch) -> str:
     """MinGW's `long double` functions take 80 bits, so each call goes to the `double` one."""
     names = {f"{name}l": name for name in (*_MATHS.split(), *_NOT_BUILTINS.split())} | _IRREGULAR
+    prefix = "_" * (arch.bits == 32)  # of every C name in an object file
     builtins = [*(f"{name}l" for name in _MATHS.split()), "nexttoward", "nexttowardl"]
     lines = [
         "#if !(defined __ASSEMBLER__ || defined RC_INVOKED || defined CROSSDOCK_PREPROCESSING)",
-        *(f"#pragma redefine_extname {wide} {narrow}" for wide, narrow in names.items()),
+        *(f"#pragma redefine_extname {wide} {prefix}{narrow}" for wide, narrow in names.items()),
         *(f"#define __builtin_{wide} __builtin_{names[wide]}" for wide in builtins),
         # The only caller is libc++, which may not have declared the function yet.
         '#ifdef __cplusplus\nextern "C" float nexttowardf(float, long double);',
