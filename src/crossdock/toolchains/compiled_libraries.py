@@ -33,6 +33,7 @@ class Target:
     write: WriteToolchain
     cmake_system: str = "Linux"
     for_configure: tuple[str, ...] = ()  # where its toolchain has no CONFIG_SITE
+    edits: Mapping[str, tuple[str, str, str]] = frozendict()  # by package: a file, old text and new
 
 
 SOURCES = frozendict(
@@ -60,7 +61,8 @@ def system_libraries(target: Target, named: Sequence[str], *of_system: str) -> S
 
 
 def root(target: Target, name: str) -> Path:
-    entry = sysroot.entry_name(f"{name}-{short_digest(repr(SOURCES[name]))}", target.name)
+    key = short_digest(repr(SOURCES[name]) + "".join(target.edits.get(name, ())))
+    entry = sysroot.entry_name(f"{name}-{key}", target.name)
     what = f"{SOURCES[name].package} for {target.name}"
     return store.provide(entry, what, partial(_fill, name, what, target))
 
@@ -69,6 +71,9 @@ def _fill(name: str, what: str, target: Target, folder: Path) -> None:
     with files.scratch_folder() as tree:
         source, options = files.fresh_folder(tree / "source"), SOURCES[name].options
         version = debian.source(what, SOURCES[name].package, SOURCES[name].suite, source)
+        if name in target.edits:
+            file, old, new = target.edits[name]
+            (source / file).write_text((source / file).read_text().replace(old, new))
         toolchain = target.write(files.fresh_folder(tree / "toolchain"), tree)
         env = {**toolchain.env, "CFLAGS": _CFLAGS, "DESTDIR": str(folder)}
         if (source / "configure").exists():

@@ -84,7 +84,7 @@ def demo(tmp_path):
 
 def shipped(project, tmp_path):
     """The wheel's name, and its binaries by their names in it."""
-    [path] = project.root.glob("dist/b1/*.whl")
+    [path] = project.root.glob("dist/b?/*.whl")
     zipfile.ZipFile(path).extractall(folder := tmp_path / "shipped")
     found = {str(file.relative_to(folder)): read(file) for file in folder.rglob("*.[pd][yl][dl]")}
     return path.name, found
@@ -282,3 +282,16 @@ def test_a_build_step_that_imports_the_module_runs_under_wine(demo, tmp_path):
     demo.crossdock("build")
     shipped(demo, tmp_path)
     assert (tmp_path / "shipped/demo/stub.txt").read_text() == "core"
+
+
+@pytest.mark.slow
+def test_libffi_is_compiled_for_the_modules_abi(demo):
+    code = """ffi_cif cif; ffi_type *types[] = {&ffi_type_double}; double x = 9, y = 0;
+        void *p = &x;
+        ffi_prep_cif(&cif, FFI_DEFAULT_ABI, 1, &ffi_type_double, types);
+        ffi_call(&cif, FFI_FN(sqrt), &y, &p);
+        if (y != 3) return PyErr_Format(PyExc_ValueError, "a wrong root");"""
+    demo.write("module.c", "#include <ffi.h>\n" + MODULE % {"name": "core", "code": code})
+    demo.write("setup.py", SETUP % ('["module.c"], libraries=["ffi"]', ""))
+    with_rows(demo, ROW % ("x64", "3.13, packages: libffi-dev", "cpus: wine"))
+    assert "ran on wine" in demo.crossdock("release")

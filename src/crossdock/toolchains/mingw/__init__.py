@@ -64,11 +64,13 @@ def write_toolchain(
 
 
 def _system_libraries(arch: Arch, like_msvc: bool, packages: Sequence[str]) -> SystemLibraries:
+    edit = msvc_abi.LIBFFI_EDITS.get(arch.name)
     target = compiled_libraries.Target(
         f"windows-{arch.name}{'-modules' * like_msvc}",
         partial(write_toolchain, arch, like_msvc=like_msvc),
         "Windows",
         (f"--host={arch.machine}-w64-mingw32", f"--build={platform.machine()}-linux-gnu"),
+        {"libffi-dev": edit} if like_msvc and edit else {},
     )
     return compiled_libraries.system_libraries(target, packages)
 

@@ -26,6 +26,13 @@ _IRREGULAR = {
 }
 # Microsoft's headers lack these, so code that was written for them declares its own.
 _NOT_IN_THE_SDK = frozendict({"winternl.h": ("KWAIT_REASON", "THREAD_STATE")})
+# For each architecture, what libffi's source wrongly assumes of a GNU compiler with these flags.
+LIBFFI_EDITS = frozendict(
+    # That `long double` is returned in memory. A `double` then would be too.
+    x64=("src/x86/ffitarget.h", "DEFAULT_ABI = FFI_GNUW64", "DEFAULT_ABI = FFI_WIN64"),
+    # That __declspec is a macro for __attribute__.
+    x86=("src/x86/ffi.c", "__declspec(fastcall)", "__attribute__((fastcall))"),
+)
 # A module has its own C++ runtime, unless it shares one with a DLL of its build.
 STATIC_CXX_IN_MODULES = """\
 is_alone=
