@@ -71,7 +71,8 @@ def pipeline_versions() -> dict[str, str]:
 
 
 def _audited(made: list[Packed], build: Build, workspace: Workspace) -> Iterator[Asset]:
-    build_paths = (workspace.folder, store.tools(), packaged.zig().parent)
+    build_paths = [workspace.folder, store.tools()]
+    build_paths += [packaged.zig().parent] if host_platform().can_build else []
     companions = [file.path for file in made if file.label]
     for file in made:
         if file.label:

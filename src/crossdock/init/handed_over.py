@@ -20,7 +20,7 @@ def row_for(system: System, built: Collection[str], report: Report) -> Settings 
     row = bare_row(system) | {"builder": "cibuildwheel", "python": list(map(str, pythons))}
     if system.builds_modules:
         row |= {"id": f"{system.name}-pypy", "label": f"{row['label']}, PyPy"}
-    if system.image_floor:
+    if not system.native_runner:
         row["runner"] = _ARM_RUNNER if system.arch.name == "arm64" else _OTHER_RUNNER
     report.choose("`builder: cibuildwheel` for PyPy, Pyodide and iOS, where the project has them.")
     if not (system.builds_modules and system.native_runner):

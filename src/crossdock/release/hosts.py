@@ -16,17 +16,22 @@ WHAT_WORKS = (
 )
 
 
-def obstacle(row: RowPlan) -> str | None:
-    if row.row.builder == "cibuildwheel":
-        return cibuildwheel.obstacle(row)
-    return None if host_platform().can_build else "crossdock's own builds need Linux"
+def _obstacle(plan: RowPlan, is_named: bool) -> str | None:
+    row, system = plan.row, plan.system
+    if row.builder != "cibuildwheel":
+        return None if host_platform().can_build else "crossdock's own builds need Linux"
+    # These need large downloads, and crossdock cannot run what they make.
+    is_foreign = not system.has_toolchain or any(python.is_pypy for python in plan.pythons)
+    if is_foreign and "runner" in row.model_fields_set and not is_named:
+        return "it names its 'runner'; to build it here, name it in --only"
+    return cibuildwheel.obstacle(system)
 
 
 def for_this_machine(builds: Sequence[Build], are_named: bool) -> list[Build]:
     """The others are left to the workflow, unless they `are_named` by the user."""
     rows = defaultdict(list)
     for row in dict.fromkeys(build.plan for build in builds):
-        rows[obstacle(row)].append(row.id)
+        rows[_obstacle(row, are_named)].append(row.id)
     own, host = rows.pop(None, []), host_platform()
     lines = [f"{', '.join(names)}: {reason}" for reason, names in rows.items()]
     if lines and (are_named or not own):

@@ -57,6 +57,8 @@ def test_pyodide_and_pypy_join_the_manifest_and_are_not_called_run(demo):
     for path in demo.root.glob("dist/b1/*.whl"):
         assert zipfile.ZipFile(path).read("demo/skipped.json") == b"null"
     assert "builds ios only on macOS" in demo.crossdock("release", "--only=ios", expect=2)
+    demo.set_rows(row(demo, "pyodide", runner="ubuntu-24.04"))
+    assert "names its 'runner'" in demo.crossdock("release", expect=2)
     module.replace(module.with_name("pyodide_wasm32"))
     assert "pyodide is WebAssembly" in demo.crossdock("release", "--only=pyodide", expect=1)
 

@@ -5,7 +5,6 @@ Linux with crossdock told that it is one, and with zig's linker behind `xcrun`.
 """
 
 import json
-import os
 import shutil
 import tarfile
 from functools import partial
@@ -18,16 +17,8 @@ from tests.support.projects import Project, shell
 from crossdock.manifest import Manifest
 from crossdock.python.spec import PYTHONS
 from crossdock.python.target_root import target_root
-from crossdock.support import files
 from crossdock.systems import PLATFORMS
 
-# xcrun --sdk SDK clang++ -target ARCH-apple-ios... OPTIONS
-XCRUN = """
-[ "$1" = clang ] && exec echo stand-in
-compiler="{folder}/$2-${{5%%-*}}/cc"
-shift 5
-exec "$compiler" "$@"
-"""
 SETUP = """\
 from setuptools import Extension, setup
 setup(name="demo", version="1", packages=["demo"],
@@ -156,13 +147,8 @@ def test_a_mac_links_the_xcframework_from_another_checkout(project, tmp_path, un
     project.git("clone", "--config=core.autocrlf=true", ".", tmp_path / "mac")
     mac = Project(tmp_path / "mac")
     shutil.copytree(project.root / "dist", mac.root / "dist")
-    for part in PLATFORMS["ios"].parts:
-        sdk = "iphonesimulator" if part.is_simulator else "iphoneos"
-        part.toolchain(files.fresh_folder(tmp_path / f"xcode/{sdk}-{part.processor}"), tmp_path)
-    files.write_script(tmp_path / "bin/xcrun", XCRUN.format(folder=tmp_path / "xcode"))
-    env = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
-    smoke = (*other_hosts.mac_python(), "-m", "crossdock", "smoke")
-    output = shell(*smoke, cwd=mac.root, env=env, expect=int(undefined))
+    smoke = (*other_hosts.mac_python_with_xcode(tmp_path), "-m", "crossdock", "smoke")
+    output = shell(*smoke, cwd=mac.root, expect=int(undefined))
     row = mac.manifest("b2")["targets"]["ios"]
     assert [(check["cpu"], check["passed"]) for check in row["checks"]] == [
         ("xcode", not undefined)

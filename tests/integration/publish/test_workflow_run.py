@@ -8,7 +8,6 @@ from tests.support.actions import Run
 from tests.support.github import TOKEN
 from tests.support.publishing import INDEX_PASSWORD, INDEX_USER, shipped
 
-from crossdock.fetch import conda
 from crossdock.manifest import Manifest
 
 SDIST = "{id: sdist, platform: any, artifacts: sdist}"
@@ -73,16 +72,16 @@ def test_a_stale_workflow_fails_its_first_job(demo, github, tmp_path):
 
 
 @pytest.mark.slow
-def test_windows_runs_its_files_before_the_merge(project, github, server, tmp_path):
-    set_up(project, github, server.url, "{id: win, platform: windows-x64, python: 3.14}")
-    project.git("push", "origin", "main")
-    git = conda.unpacked("Git for Windows", "win-64", ["git"]) / "Library/mingw64/bin"
-    python = ["env", f"WINEPATH=Z:{git}", *other_hosts.windows_python(tmp_path / "windows")]
-    run = Run(github.bare, "refs/heads/main", "workflow_dispatch", tmp_path / "run")
-    run.machines = {"windows-2025": python}
-    assert list(run.run().finished) == ["plan", "build", "smoke", "merge"]
-    row = Manifest.load(run.artifacts / "release").targets["win"]
-    assert [asset.verified for asset in row.files] == ["native", "native"]
+def test_a_macs_check_lets_the_release_be_published(project, github, server, tmp_path):
+    set_up(project, github, server.url, "{id: ios, platform: ios, artifacts: archive}", SDIST)
+    assert "was never run" in project.crossdock("publish", "--github", expect=1)
+    project.git(*project.crossdock("tag").splitlines()[-1].split()[1:])
+    secrets = {"TWINE_USERNAME": INDEX_USER, "TWINE_PASSWORD": INDEX_PASSWORD}
+    run = Run(github.bare, "refs/tags/b2", "push", tmp_path / "run", TOKEN, secrets, github.pages)
+    run.machines = {"macos-15": other_hosts.mac_python_with_xcode(tmp_path)}
+    run.run()
+    [check] = Manifest.load(run.artifacts / "release").targets["ios"].checks
+    assert (check.cpu, len(github.releases)) == ("xcode", 1)
 
 
 @pytest.mark.slow

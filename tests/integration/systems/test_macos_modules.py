@@ -270,3 +270,14 @@ def test_mesons_archive_finds_its_library_anywhere(demo):
     [path] = demo.root.glob("dist/b1/*.tar.gz")
     tool, _ = binaries_in(archive.unpack(path, demo.root.parent / "unpacked"))
     assert ("@rpath/libpart.dylib" in tool.needed, tool.machine) == (True, "ARM64+X86_64")
+
+
+@pytest.mark.slow
+def test_a_library_from_debians_source_is_linked_in_with_its_licence(demo):
+    demo.write("setup.py", SETUP % "options = {'libraries': ['yaml']}")
+    calling(demo, "yaml_get_version_string")
+    with_rows(demo, ROW % ("x64", "packages: libyaml-dev"))
+    name, [module] = released(demo, "demo/core.cpython-313-darwin.so")
+    assert [library.name for library in module.libraries] == ["/usr/lib/libSystem.B.dylib"]
+    members = zipfile.ZipFile(demo.root / "dist/b1" / name).namelist()
+    assert "demo-1.0.dist-info/licenses/bundled/libyaml-dev/copyright" in members

@@ -42,15 +42,12 @@ def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
             yield "python", f"cibuildwheel has no Python {python} for {plan.system.name}; remove it"
 
 
-def obstacle(plan: RowPlan) -> str | None:
-    """Why the row is for another machine than this one."""
-    system, row = plan.system, plan.row
-    if not host_platform().hosts_cibuildwheel_for(system):
-        name = system.cibuildwheel_host.replace("Darwin", "macOS")
-        return f"cibuildwheel builds {system.name} only on {name}"
-    if system.image_floor and "runner" in row.model_fields_set and not _engine(dict(row.env)):
-        return "cibuildwheel needs podman or docker"
-    return None
+def obstacle(system: System) -> str | None:
+    """Why it cannot build for the system on this machine."""
+    if host_platform().hosts_cibuildwheel_for(system):
+        return None
+    name = system.cibuildwheel_host.replace("Darwin", "macOS")
+    return f"cibuildwheel builds {system.name} only on {name}"
 
 
 def platform_identifier(system: System) -> str:
@@ -86,11 +83,6 @@ def build(job: Job) -> Built:
     return Built(wheels=tuple(wheels), tools=packaged.versions("cibuildwheel"))
 
 
-def _engine(env: dict[str, str]) -> str | None:
-    installed = filter(shutil.which, ("podman", "docker"))
-    return env.get("CIBW_CONTAINER_ENGINE") or next(installed, None)
-
-
 def _environment(job: Job, python: PythonSpec) -> dict[str, str]:
     row, system = job.row, job.system
     env = {name: value for name, value in job.env.items() if name not in _OUR_BUILDS_ONLY}
@@ -111,7 +103,8 @@ def _environment(job: Job, python: PythonSpec) -> dict[str, str]:
             env.setdefault("CCC_OVERRIDE_OPTIONS", f"# +-ffile-prefix-map={job.tree}=.")
         variable, floor = system.floor_variable, job.build.plan.system_for(python).floor
         return env | ({variable: floor} if variable else {})
-    if not (engine := _engine(env)):
+    installed = filter(shutil.which, ("podman", "docker"))
+    if not (engine := env.get("CIBW_CONTAINER_ENGINE") or next(installed, None)):
         raise ToolError("cibuildwheel needs podman or docker; install one, or remove 'builder'")
     # By default cibuildwheel mounts all of this machine in the container.
     return env | {"CIBW_CONTAINER_ENGINE": f"{engine}; disable_host_mount: true"}
