@@ -26,11 +26,10 @@ def command() -> None:
         print(f"{name}: {version}")
     for platform in PLATFORMS.values():
         if not platform.is_portable:
-            system = {"glibc": "glibc", "": "musl"}.get(platform.floor_setting, "version")
             versions = ", ".join(map(str, pythons.available(platform)))
             tested = f"; Python {versions}" if versions else "; built and audited, not run here"
             tested = tested if platform.has_toolchain else "; built by cibuildwheel"
-            print(f"\n{platform.name}: {system} {platform.oldest} or later{tested}")
+            print(f"\n{platform.name}: {platform.floor_name} {platform.oldest} or later{tested}")
             for cpu in CPUS.values():
                 if platform_of(cpu) is platform:
                     print(f"  {cpu.name:21} {cpu.summary}")

@@ -44,6 +44,7 @@ class System:
     can_build: ClassVar[bool] = False  # crossdock builds on it, and not only runs checks
     is_elf: ClassVar[bool] = False  # its binaries are, so they get debug symbols and backtraces
     floor_setting: ClassVar[str] = "min-os"  # empty where a row has no choice
+    floor_name: ClassVar[str] = "version"  # what the floor is a version of
     floor_variable: ClassVar[str] = ""  # from which the vendor's tools read the floor
     sdk: ClassVar[str] = ""  # the variable that names the vendor's SDK
     archive_name: ClassVar[str] = "{name}-{tag}-bin-{id}.tar.gz"

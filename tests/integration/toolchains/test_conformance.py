@@ -75,10 +75,14 @@ def test_c_on_musl(tmp_path, target):
     assert bench.answers(*bench.c_probes()) == expected(Bench.c_probes, bench) | {"unloading": "0"}
     program = bench.program("c/main.c", "c/other.c", "c/library.c", "-static")
     assert bench.answers(program) == expected(Bench.c_probes, bench, without=OF_LOADING)
+    for flag in ("-pie", "-static-pie"):
+        program = bench.program("c/unwinding.c", "-fexceptions", flag)
+        assert bench.answers(program) == {"cleanup": "1"}
 
 
 @pytest.mark.parametrize(
-    "target", ["linux-x64", slow("linux-armv7"), slow("musl-x64"), "windows-x64"]
+    "target",
+    ["linux-x64", slow("linux-armv7"), slow("musl-x64"), slow("musl-armv7"), "windows-x64"],
 )
 def test_cxx_on_the_runtime_that_we_ship(tmp_path, target):
     bench = Bench.of(target, tmp_path)
@@ -113,6 +117,7 @@ def test_one_of_debian_s_cxx_libraries(tmp_path):
     ("target", "flags"),
     [
         *((target, "-static") for target in ("linux-x64", "windows-x64")),
+        slow("musl-x64", "-static"),
         *(
             (target, "-static-libstdc++ -static-libgcc")
             for target in ("linux-x64", "linux-x86@2.36")

@@ -19,7 +19,7 @@ _NEWEST = "2.43"
 
 
 class Manylinux(Linux):
-    floor_setting = "glibc"
+    floor_setting = floor_name = "glibc"
     runners = ("qemu", "ime", "spacemit-qemu")
     can_build = uses_debian = True
     static_caveat = (

@@ -16,7 +16,7 @@ lazy from crossdock.toolchains.toolchain import Toolchain
 
 
 class Musllinux(Linux):
-    floor_setting = ""
+    floor_setting, floor_name = "", "musl"
     runners = ("qemu",)
     compiles_python = True
     static_caveat = "with musl, dlopen then always fails"
