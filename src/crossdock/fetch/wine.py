@@ -28,12 +28,24 @@ trap finish EXIT
 trap 'exit 130' INT TERM HUP
 mkdir -p "$WINEPREFIX/drive_c/windows/temp"
 ln -s "$root/usr/lib/x86_64-linux-gnu/wine/x86_64-windows" "$WINEPREFIX/drive_c/windows/system32"
+cat "$root/system.reg" >"$WINEPREFIX/system.reg"
 unset TMPDIR  # Debian's Wine aborts when it is set
 export WINEPREFIX TEMP='C:\\windows\\temp' USERPROFILE="Z:$HOME"
 export WINEDEBUG=-all,err+module
 export WINEDLLOVERRIDES='wineboot.exe,winedbg.exe,explorer.exe=d;ucrtbase=n,b'
 export PROCESSOR_ARCHITECTURE=AMD64
 "$root/usr/lib/wine/wine64" "$@\""""
+# Python 3.10 takes its random numbers from this provider, and cannot start without.
+_REGISTRY = r"""WINE REGISTRY Version 2
+#arch=win64
+
+[Software\\Microsoft\\Cryptography\\Defaults\\Provider\\Microsoft Strong Cryptographic Provider]
+"Image Path"="rsaenh.dll"
+"Type"=dword:00000001
+
+[Software\\Microsoft\\Cryptography\\Defaults\\Provider Types\\Type 001]
+"Name"="Microsoft Strong Cryptographic Provider"
+"""
 
 
 def program() -> Path:
@@ -46,7 +58,7 @@ def version() -> str:
 
 
 def _folder() -> Path:
-    variant = (_THROUGH_ITS_LOADER, _START)
+    variant = (_THROUGH_ITS_LOADER, _START, _REGISTRY)
     return debian.unpacked("Wine", "amd64", ["wine64"], finish=_make_movable, variant=variant)
 
 
@@ -64,4 +76,5 @@ def _make_movable(root: Path) -> None:
         files.write_script(programs / script, text)
     zlib = root / "usr/x86_64-w64-mingw32/lib/zlib1.dll"
     shutil.copy(zlib, root / _LIBRARIES / "wine/x86_64-windows")
+    (root / "system.reg").write_text(_REGISTRY)
     files.write_script(root / "wine", _START)

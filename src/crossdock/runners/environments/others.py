@@ -109,7 +109,7 @@ class WineEnvironment(Environment):
         self.offer_scripts(self.site_packages)
 
     def use(self, runner: Runner) -> None:
-        # Windows takes these from its registry, and Wine's is empty.
+        # Windows takes these from its registry, and Wine's here lacks them.
         usual = [f"WINEPATH=Z:{self.bin};{_SYSTEM32}", f"COMSPEC={_SYSTEM32}\\cmd.exe"]
         usual += ["PATHEXT=.COM;.EXE;.BAT;.CMD"]
         self.start = ["env", *usual, *runner.command(self.bin / "python.exe")]
