@@ -121,6 +121,7 @@ def test_a_setup_py_that_was_written_for_msvc_works(tmp_path, arch, python, tag,
     assert beyond_windows(binaries[f"demo/core.{tag}.pyd"]) == [
         f"python{python.replace('.', '')}.dll"
     ]
+    assert "a title".encode("utf-16-le") in binaries[f"demo/core.{tag}.pyd"].path.read_bytes()
     pointer = 4 if arch == "x86" else 8
     seen = ["win32", "nt", "Windows", machine, "msvc", 10, pointer, 4, True, pointer == 8]
     assert json.loads((tmp_path / "shipped/demo/seen.json").read_text()) == seen

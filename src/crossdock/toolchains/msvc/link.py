@@ -59,8 +59,10 @@ def rc(words: Sequence[str]) -> Iterator[Command]:
             value = found[2] or next(rest, "")
             if found[1].lower() == "fo":
                 output = path(value)
-            else:
-                flags.append(f"-{found[1].upper()}{value}")
+            elif found[1].lower() == "i":
+                flags.append(f"-I{path(value)}")
+            else:  # windres reads a macro as a shell would
+                flags.append(f"-{found[1].upper()}" + re.sub(r'["\\]', r"\\\g<0>", value))
     output = output or str(Path(source).with_suffix(".res"))
     yield ["RC", *flags, "-O", "res", "-i", source, "-o", output]
 
