@@ -29,13 +29,13 @@ _MOST_FAILURES = 2
 _GLIBC = re.compile(r"manylinux_2_(\d+)_|manylinux(2014)_")
 
 
-def fetch(name: str) -> tuple[Path, str]:
+def fetch(name: str, folder: Path = FOLDER) -> tuple[Path, str]:
     finder = PackageFinder(no_binary=[":all:"], ignore_compatibility=True)
     if not (package := finder.find_best_match(name, allow_prereleases=False).best):
         raise SystemExit(f"the index has no sdist of {name}")
-    shutil.rmtree(FOLDER / name, ignore_errors=True)
-    finder.download_and_unpack(package.link, FOLDER / name)
-    return FOLDER / name, str(package.version)
+    shutil.rmtree(folder / name, ignore_errors=True)
+    finder.download_and_unpack(package.link, folder / name)
+    return folder / name, str(package.version)
 
 
 def release(source: Path, options: list[str]) -> tuple[Path, dict[str, TargetResult]]:
