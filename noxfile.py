@@ -135,6 +135,13 @@ def packages(session: nox.Session) -> None:
     session.run("python", "-m", "benchmarks.packages", *session.posargs)
 
 
+@nox.session(default=False)
+def published(session: nox.Session) -> None:
+    """Count how many of those packages' published wheels `init` plans, and release a sample."""
+    _install(session, "bench")
+    session.run("python", "-m", "benchmarks.published", *session.posargs)
+
+
 _PEER_OPTIONS = {
     "peer": "-DGGML_NATIVE=ON",
     "peer-avx2": "-DGGML_NATIVE=OFF -DGGML_AVX2=ON -DGGML_FMA=ON -DGGML_F16C=ON -DGGML_AVX512=OFF",

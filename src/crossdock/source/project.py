@@ -103,15 +103,21 @@ class Project:
         name = name or (cargo_files.name(crate) if backend == "maturin" else "")
         if not (name := name or stated.get("name", "")) and backend != "setuptools":
             raise InputError(f"{path} has no name under [project]; add one")
-        settings = "\n".join(
-            files.lenient_text(p) for n in _SETTINGS if (p := folder / n).is_file()
-        )
-        settings = re.sub(r"(^|\s)#.*", "", settings)
+        texts = {n: files.lenient_text(p) for n in _SETTINGS if (p := folder / n).is_file()}
+        texts = {name: re.sub(r"(^|\s)#.*", "", text) for name, text in texts.items()}
+        settings = "\n".join(texts.values())
+        if _STABLE_ABI.search(texts.get("setup.py", "")):
+            texts["setup.py"] = setup_files.by_default(folder / "setup.py")
         own_api = _text(data, "tool", "scikit-build", "wheel", "py-api")
         if backend == "maturin":
             settings += crate
+            texts["crate"] = crate
             own_api = cargo_files.maturin_api(crate, _text(data, "tool", "maturin", "bindings"))
-        stable = _STABLE_ABI.search(settings) if backend != "scikit_build_core" else None
+        stable = (
+            _STABLE_ABI.search("\n".join(texts.values()))
+            if backend != "scikit_build_core"
+            else None
+        )
         python = _text(data, "project", "requires-python") or stated.get("python_requires", "")
         return cls(
             name=canonicalize_name(name).replace("-", "_"),

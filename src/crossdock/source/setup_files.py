@@ -3,6 +3,7 @@
 import ast
 import configparser
 import email
+import re
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,10 @@ from crossdock.support import files
 
 _IN_PKG_INFO = {"name": "Name", "python_requires": "Requires-Python"}
 _IN_SETUP_CFG = {"name": "metadata", "python_requires": "options"}
+_OPT_IN = re.compile(
+    r"(bool\()?(os\.)?(getenv|environ\.get)\('\w+'(, '0?')?\)\)?( == '(1|[Tt]rue)')?"
+    r"|'\w+' in (os\.)?environ"
+)
 
 
 def stated(folder: Path) -> dict[str, str]:
@@ -26,15 +31,33 @@ def stated(folder: Path) -> dict[str, str]:
     return found
 
 
-def _keywords(path: Path) -> dict[str, str]:
+def by_default(path: Path) -> str:
+    """The code of setup.py, less what runs only when a variable of the environment asks for it."""
+    tree, constants = _parsed(path)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.If | ast.IfExp):
+            test = constants.get(ast.unparse(node.test), node.test)
+            if _OPT_IN.fullmatch(ast.unparse(test)):
+                vars(node)["body"] = (
+                    [ast.Pass()] if isinstance(node, ast.If) else ast.Constant(None)
+                )
+    return ast.unparse(tree)
+
+
+def _parsed(path: Path) -> tuple[ast.Module, dict[str, ast.expr]]:
+    """With what is assigned to each name. One that cannot be read is empty."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(path.read_bytes())))
+            tree = ast.parse(path.read_bytes())
     except OSError, SyntaxError, ValueError, RecursionError:
-        return {}
-    constants = {
-        ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)
-    }
+        tree = ast.Module()
+    assignments = (node for node in ast.walk(tree) if isinstance(node, ast.Assign))
+    return tree, {ast.unparse(node.targets[0]): node.value for node in assignments}
+
+
+def _keywords(path: Path) -> dict[str, str]:
+    tree, constants = _parsed(path)
+    nodes = ast.walk(tree)
     calls = (n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func).endswith("setup"))
     values = {
         keyword.arg: constants.get(ast.unparse(keyword.value), keyword.value)

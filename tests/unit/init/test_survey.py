@@ -69,6 +69,11 @@ def test_the_pythons_are_those_that_the_project_takes(tmp_path, settings, python
     assert " ".join(map(str, rows["linux-riscv64"].pythons)) == pythons
 
 
+def test_a_module_that_needs_no_gil_gets_free_threaded_wheels(tmp_path):
+    (tmp_path / "module.c").write_text("{Py_mod_gil, Py_MOD_GIL_NOT_USED},")
+    assert "3.15t" in map(str, planned(tmp_path, BUILT)["linux-arm64"].pythons)
+
+
 def test_a_python_that_the_project_refuses_is_named_before_any_build(tmp_path):
     planned(tmp_path, BUILT + FREE_THREADED)
     with pytest.raises(InputError, match=r"for Python 3\.11, but the project requires >=3\.14"):

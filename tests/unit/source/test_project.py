@@ -18,3 +18,17 @@ def test_a_project_with_no_pyproject_is_read_without_running_it(tmp_path, texts)
     project = Project.read(tmp_path)
     assert (project.name, project.backend) == ("my_demo", "setuptools")
     assert (project.supports("3.11"), project.supports("3.12")) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("condition", "api"),
+    [
+        ('os.getenv("ABI3") == "1"', ""),
+        ('os.getenv("ABI3", "1") == "1"', "cp39"),
+        ("IS_LINUX", "cp39"),
+    ],
+)
+def test_a_stable_abi_that_has_to_be_asked_for_is_not_planned(tmp_path, condition, api):
+    options = '{"bdist_wheel": {"py_limited_api": "cp39"}} if LIMITED else {}'
+    (tmp_path / "setup.py").write_text(f'LIMITED = {condition}\nsetup(name="a", options={options})')
+    assert Project.read(tmp_path).python_api == api

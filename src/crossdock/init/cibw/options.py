@@ -121,7 +121,7 @@ class _Selection:
         platform, runner = self.reader.platform, self.run.runner
         text = self.reader.get("archs", option_format=_WORDS, ignore_empty=True).strip()
         # Without a workflow, nothing says which machines ran it, or with which `--archs`.
-        if platform not in _NATIVE or (runner is None and text == "auto"):
+        if platform not in _NATIVE or (runner is None and "auto" in re.split(r"[\s,]+", text)):
             return Architecture.all_archs(platform)
         words = _NATIVE[platform]
         own = words[next(word for word in words if word in (runner or ""))]

@@ -24,6 +24,7 @@ _PYTHON_FLOORS = {0: "10.9", 12: "10.13", 14: "10.15"}
 _RUST_FLOOR = "10.12"
 # They choose compiler flags, or edit rpaths, by the system.
 _TOLD_TOO = (
+    *("Cython.Compiler", "scikit_build_core.settings", "mypy.options"),
     *("mesonpy", "pybind11.setup_helpers", "setuptools_rust"),
     *(f"{name}.compilers.C.unix" for name in ("distutils", "setuptools._distutils")),
     *(f"{name}.unixccompiler" for name in ("distutils", "setuptools._distutils")),
