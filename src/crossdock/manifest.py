@@ -19,6 +19,7 @@ Verified = Literal["not-run", "simulated", "emulated", "native"]
 AssetKind = Literal["wheel", "archive", "sdist", "symbols", "sbom"]
 # build: bN on the main branch; version: vX.Y.Z; branch: anything else.
 TagKind = Literal["build", "version", "branch"]
+type Voucher = tuple[str, str | None]  # a platform, and a package of which a wheel ran there
 
 _KINDS: tuple[AssetKind, ...] = ("sdist", "archive", "wheel", "symbols", "sbom")
 _WEAKEST_FIRST: tuple[Verified, ...] = ("not-run", "simulated", "emulated", "native")
@@ -41,6 +42,7 @@ class Asset(Record):
     size: int
     verified: Verified | None = None  # None for source, which has nothing to run
     why_not_run: str | None = None  # set where there was no machine or interpreter for it
+    lacks_interpreter: bool | None = None  # no other machine has one for it either
     requires_python: str | None = None
     requires_dist: tuple[str, ...] | None = None
     baseline: str | None = None  # the oldest CPU model, where that is newer than the platform's
@@ -149,14 +151,13 @@ class TargetResult(Record):
         known = ((check.file, name) for check in self.checks for name in check.not_loaded or ())
         return sorted({name for file, name in known if (file, name) not in loaded})
 
-    def unproven(self, has_native_runner: bool) -> list[Asset]:
+    def unproven(self, vouchers: Collection[Voucher] = ()) -> list[Asset]:
         """The files that keep the row from being published, going by its checks alone.
 
-        No machine could run a Linux wheel that lacks an interpreter, so one for another Python
-        has to vouch for it.
+        A wheel whose interpreter exists on no machine needs one for another Python to vouch for
+        it: of this row, or among `vouchers`.
         """
-        assets = self.with_checks(self.checks).files
-        vouches = any(a.kind == "wheel" and a.verified != "not-run" for a in assets)
+        assets, vouchers = self.with_checks(self.checks).files, {*vouchers, *vouchers_in([self])}
         # A static library cannot be run. Its vendor's linker has to accept it instead.
         linked = {c.file for c in self.checks if c.passed and c.how == "not-run"}
         return [
@@ -164,7 +165,7 @@ class TargetResult(Record):
             for asset in assets
             if asset.name not in linked
             if asset.verified == "not-run" and not self.allow_not_run
-            if not (asset.why_not_run and vouches and not has_native_runner)
+            if not (asset.lacks_interpreter and (self.platform, asset.project) in vouchers)
         ]
 
     def is_intact_in(self, folder: Path) -> bool:
@@ -180,6 +181,8 @@ class TargetResult(Record):
         """With the files and checks of another build, run or machine, which replace their like."""
         assets = {asset.name: asset for asset in (*self.files, *later.files)}
         same = {asset.name for asset in self.files if asset.sha256 == assets[asset.name].sha256}
+        # Only a machine of the wheel's own system knows this, whichever record came last.
+        assets |= {a.name: a for a in self.files if a.lacks_interpreter and a.name in same}
         # An sdist has one check, whose CPU depends on how far it got.
         same -= {check.file for check in later.checks if assets[check.file].kind == "sdist"}
         checks = (*(check for check in self.checks if check.file in same), *later.checks)
@@ -211,10 +214,19 @@ class TargetResult(Record):
         return self.model_copy(update=update)
 
 
+def vouchers_in(targets: Iterable[TargetResult]) -> set[Voucher]:
+    return {
+        (target.platform, asset.project)
+        for target in targets
+        for asset in target.with_checks(target.checks).files
+        if asset.kind == "wheel" and asset.verified != "not-run"
+    }
+
+
 def _verified(asset: Asset, checks: tuple[Check, ...]) -> Asset:
     level = _verification(asset, checks)
-    why = asset.why_not_run if level == "not-run" else None
-    return asset.model_copy(update={"verified": level, "why_not_run": why})
+    excuses = {} if level == "not-run" else dict.fromkeys(("why_not_run", "lacks_interpreter"))
+    return asset.model_copy(update={"verified": level, **excuses})
 
 
 def _verification(asset: Asset, checks: tuple[Check, ...]) -> Verified | None:

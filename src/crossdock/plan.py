@@ -80,7 +80,7 @@ class Plan:
         """Freeze the source for `builds`. Without `use_cache`, their objects are forgotten."""
         with open_workspace(self.matrix.name, self.root, self.out, self.identity) as workspace:
             rows = (build.plan.wheel_row or build.plan for build in builds if not use_cache)
-            for platform in {row.system.name for row in rows}:
+            for platform in {part.name for row in rows for part in (row.system, *row.system.parts)}:
                 files.remove(workspace.objects(platform))
             yield workspace
 

@@ -38,9 +38,8 @@ def with_rust(job: Job) -> tuple[Job, dict[str, str]]:
     folder = files.fresh_folder(job.tree / "rust")
     job = replace(job, env={**job.env, "PATH": f"{folder}/bin{os.pathsep}{job.env['PATH']}"})
     # An sdist needs only cargo, so it shares the Rust of the wheel that will be built from it.
-    like = job.build.plan.wheel_row if is_sdist else job.build.plan
-    host = host_platform()
-    target = (like and like.system.rust_target) or host.rust_target
+    like, host = job.build.plan.wheel_row, host_platform()
+    target = (like.system if is_sdist and like else job.system).rust_target or host.rust_target
     try:
         rust = for_target(target, host.arch, job.source, job.tree)
         manifests = [name for name in project.cargo_manifests if (job.source / name).is_file()]

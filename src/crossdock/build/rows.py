@@ -85,6 +85,17 @@ class RowPlan:
             return at_hand
         return [usual] if (usual := sources.default(self.run_on)) in at_hand else at_hand[-1:]
 
+    def stand_in_for(self, wheel_name: str) -> list[PythonSpec]:
+        """Any one Python at hand that takes the wheel, for when none that the row names is."""
+        name, project = wheel_name.replace(UNKNOWN_VERSION, "0"), self.project
+        usual_first = (sources.default(self.run_on), *sources.available(self.run_on))
+        return [
+            python
+            for python in usual_first
+            if wheel.serves(name, str(python)) and not sources.absence(self.run_on, python)
+            if not project or project.supports(python.version)
+        ][:1]
+
     @cached_property
     def wheels(self) -> dict[str, list[PythonSpec]]:
         """Each wheel's name, and the Pythons that it serves."""
@@ -194,7 +205,8 @@ class RowPlan:
         for python in self.pythons if self.wheels and self.row.builder != "command" else ():
             name = next((name for name in names if wheel.serves(name, str(python))), None)
             served = [p for p in self.pythons if name and wheel.serves(name, str(p))]
-            is_untried = tried and python in self.tested_in(served) and str(python) not in tried
+            is_due = python in self.tested_in(served) and sources.is_certain(self.run_on, python)
+            is_untried = tried and is_due and str(python) not in tried
             left_out += [python] * bool(not name or is_untried)
         return left_out
 

@@ -1,9 +1,9 @@
 """A build's smoke test: each of its files, on every CPU model that this machine can run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
-from crossdock.build.rows import Build, RowPlan
+from crossdock.build.rows import UNKNOWN_VERSION, Build, RowPlan
 from crossdock.build.workspace import Workspace
 from crossdock.check import facts
 from crossdock.check.archive import check_archive
@@ -15,6 +15,7 @@ from crossdock.hardware.architectures import CPUS
 from crossdock.manifest import Asset, Check, TargetResult
 from crossdock.python import from_source, native, sources
 from crossdock.python.spec import PythonSpec
+from crossdock.runners.environments.dependencies import UnavailableError
 from crossdock.runners.gdb import Symbols
 from crossdock.runners.selection import can_run
 from crossdock.systems import host_platform
@@ -47,25 +48,31 @@ def check_build(
             from_source.look_for(row.run_on, python)
     if archives := archives_of(built, folder):
         checks += check_archive(models, archives)
+    obstacles = {}
     for name in (asset.name for asset in built.files if asset.kind == "wheel"):
-        served = [p for p in build.chosen or build.pythons if wheel.serves(name, str(p))]
-        for python in _pythons_at_hand(build, served) if row.can_test(name) else ():
-            checks += check_wheel(models, folder / name, python)
+        try:
+            for python in _pythons_at_hand(build, name) if row.can_test(name) else ():
+                checks += check_wheel(models, folder / name, python)
+        except UnavailableError as error:
+            # Where Debian has builds of what lacks a wheel, the user can name one.
+            if row.run_on.uses_debian or not can_build:
+                raise
+            obstacles[name] = str(error).partition(":")[0]
     if row.run_on in row.system.parts and row.run_on != row.system:
         checks = [of_one_half(check, row) for check in checks]
     has_commands = any(getattr(row.row.smoke, kind) for kind in build.kinds)
     checks = facts.requiring(row.row.smoke.facts if has_commands else (), checks)
     result = built.model_copy(update={"tools": built.tools | models.tools}).with_checks(checks)
-    return explained(result, row)
+    return explained(result, row, obstacles)
 
 
-def _pythons_at_hand(build: Build, served: Sequence[PythonSpec]) -> list[PythonSpec]:
+def _pythons_at_hand(build: Build, name: str) -> list[PythonSpec]:
     row = build.plan
+    served = [p for p in build.chosen or build.pythons if wheel.serves(name, str(p))]
     if not host_platform().can_build:
         return [python for python in served if native.interpreter(row.run_on, python)]
-    if build.chosen:
-        return [python for python in served if not sources.absence(row.run_on, python)]
-    return row.tested_in(served)
+    chosen = [python for python in served if not sources.absence(row.run_on, python)]
+    return (chosen if build.chosen else row.tested_in(served)) or row.stand_in_for(name)
 
 
 def of_one_half(check: Check, row: RowPlan) -> Check:
@@ -78,24 +85,35 @@ def of_one_half(check: Check, row: RowPlan) -> Check:
     return check.model_copy(update=update)
 
 
-def explained(result: TargetResult, row: RowPlan) -> TargetResult:
+def explained(
+    result: TargetResult, row: RowPlan, obstacles: Mapping[str, str] = {}
+) -> TargetResult:
     """With the reason for each file that this machine has no means to run."""
 
-    def reason(asset: Asset) -> str | None:
+    def excuse(asset: Asset) -> dict[str, object]:
         if asset.verified != "not-run":
-            return None
+            return {}
         if not runnable_here(row):
-            return f"{host_platform().os_name} cannot run programs for {row.system.name}"
-        if asset.kind == "wheel" and not row.can_test(asset.name):
-            return f"crossdock has no Python for {row.system.name}"
+            why = f"{host_platform().os_name} cannot run programs for {row.system.name}"
+            return {"why_not_run": why}
+        if asset.kind != "wheel":
+            return {}
+        if not row.can_test(asset.name):
+            return {"why_not_run": f"crossdock has no Python for {row.system.name}"}
+        name = asset.name.replace(UNKNOWN_VERSION, "0")
+        served = [python for python in row.pythons if wheel.serves(name, str(python))]
+        if asset.name in obstacles or not served:
+            return {"why_not_run": obstacles.get(asset.name)}
         if not host_platform().can_build:
-            return asset.why_not_run
-        served = [
-            p for p in row.pythons if asset.kind == "wheel" and wheel.serves(asset.name, str(p))
-        ]
-        return (
-            sources.absence(row.run_on, served[0]) if served and not row.tested_in(served) else None
-        )
+            if any(native.interpreter(row.run_on, python) for python in served):
+                return {}
+            why = f"nobody builds Python {served[0]} for {row.run_on.name}"
+            return {"why_not_run": why, "lacks_interpreter": True}
+        if row.tested_in(served) or row.stand_in_for(name):
+            return {}
+        is_last_chance = not (row.system.native_runner or served[0].is_pypy)
+        why_not = sources.absence(row.run_on, served[0])
+        return {"why_not_run": why_not, "lacks_interpreter": is_last_chance or None}
 
-    assets = tuple(a.model_copy(update={"why_not_run": reason(a)}) for a in result.files)
+    assets = tuple(asset.model_copy(update=excuse(asset)) for asset in result.files)
     return result.model_copy(update={"files": assets})

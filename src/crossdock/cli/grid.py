@@ -2,12 +2,12 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from rich.text import Text
 
-from crossdock.manifest import Asset, TargetResult
+from crossdock.manifest import Asset, TargetResult, Voucher
 from crossdock.render import causes, columns
 from crossdock.render.columns import Column
 from crossdock.support.console import grid
@@ -48,9 +48,15 @@ class Row:
     time: str = ""
 
 
-def row_of(name: str, target: TargetResult, more: Sequence[Cell] = (), time: str = "") -> Row:
+def row_of(
+    name: str,
+    target: TargetResult,
+    vouchers: Set[Voucher],
+    more: Sequence[Cell] = (),
+    time: str = "",
+) -> Row:
     """`more` are for the files that the record lacks."""
-    unproven = {asset.name for asset in target.unproven(has_native_runner(target.platform))}
+    unproven = {asset.name for asset in target.unproven(vouchers)}
     shown = (asset for asset in target.files if asset.kind != "symbols" and not asset.label)
     cells = [_cell(asset, target, asset.name in unproven) for asset in shown]
     cpus = dict.fromkeys(c.cpu for c in target.checks if c.passed and c.how != "not-run")
@@ -78,7 +84,7 @@ def _cell(asset: Asset, target: TargetResult, blocks: bool) -> Cell:
     elif target.allow_not_run:
         verdict = "the row allows that"
     else:
-        verdict = "the row's other wheels vouch for it"
+        verdict = "the platform's other wheels vouch for it"
     return Cell(column, "not-run", why, blocks, verdict, gil)
 
 

@@ -7,6 +7,7 @@ import typer
 lazy from rich.text import Text
 
 from crossdock.cli import options
+from crossdock.manifest import vouchers_in
 lazy from crossdock.build import sdks
 lazy from crossdock.build.rows import RowPlan
 lazy from crossdock.check.forecast import forecast
@@ -88,7 +89,19 @@ def _missing(row: RowPlan) -> list[str]:
 
 
 def _as_grid(plan: Plan, files: dict[str, list[str]]) -> Iterator[Text]:
-    grid = Grid([_grid_row(row, files[row.id]) for row in plan.rows], is_plan=True)
+    targets = {
+        row.id: row.unbuilt() if row.disabled else forecast(row, files[row.id])
+        for row in plan.rows
+        if row.disabled or files[row.id]
+    }
+    vouchers = vouchers_in(targets.values())
+    rows = [
+        row_of(row.id, targets[row.id], vouchers)
+        if row.id in targets
+        else Row(row.id, note="none for these Pythons")
+        for row in plan.rows
+    ]
+    grid = Grid(rows, is_plan=True)
     yield from (Text(), *grid.lines(), Text())
     lacking = defaultdict(list)
     for row in plan.rows:
@@ -101,14 +114,6 @@ def _as_grid(plan: Plan, files: dict[str, list[str]]) -> Iterator[Text]:
     yield Text(
         f"{sum(map(len, files.values()))} files; `crossdock plan --files` lists their names."
     )
-
-
-def _grid_row(row: RowPlan, files: list[str]) -> Row:
-    if row.disabled:
-        return row_of(row.id, row.unbuilt())
-    if not files:
-        return Row(row.id, note="none for these Pythons")
-    return row_of(row.id, forecast(row, files))
 
 
 def _as_list(plan: Plan, files: dict[str, list[str]]) -> str:

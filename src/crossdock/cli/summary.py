@@ -3,7 +3,7 @@
 import os
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 
 from rich import box
 from rich.table import Table
@@ -14,11 +14,10 @@ from crossdock.cli.failures import print_failures
 from crossdock.cli.grid import Cell, Grid, row_of
 from crossdock.cli.repeating import Commands
 from crossdock.hardware.cpus import XCODE
-from crossdock.manifest import TargetResult
+from crossdock.manifest import TargetResult, Voucher, vouchers_in
 from crossdock.render import columns
 from crossdock.support.console import terminal
 from crossdock.support.console.grid import fill
-from crossdock.systems import has_native_runner
 lazy from crossdock.pipeline import Outcome
 lazy from crossdock.plan import Plan
 lazy from crossdock.publish import preflight
@@ -37,8 +36,12 @@ def print_summary(plan: Plan, outcome: Outcome, commands: Commands) -> None:
         ran[build.plan.id][build] = done
     absent = {row.id: dict(_absent(row, targets[row.id], ran[row.id])) for row in plan.rows}
     if columns.needs_grid({*absent[n], *(a.name for a in t.files)} for n, t in targets.items()):
+        vouchers = vouchers_in(targets.values())
         grid = Grid(
-            [row_of(n, t, [*absent[n].values()], _time(ran[n])) for n, t in targets.items()]
+            [
+                row_of(n, t, vouchers, [*absent[n].values()], _time(ran[n]))
+                for n, t in targets.items()
+            ]
         )
         console.print(Text("\n").join(grid.lines()), soft_wrap=True)
         console.out(f"\n{_verdict(plan, outcome, grid)}")
@@ -91,16 +94,17 @@ def _table(targets: Mapping[str, TargetResult], ran: Mapping[str, Builds]) -> Ta
     for heading in ("Row", "Result", "Verified", "Time"):
         table.add_column(heading, no_wrap=True)
     table.add_column("Detail", overflow="fold")
+    vouchers = vouchers_in(targets.values())
     for name, recorded in targets.items():
         failed = [done.result for done in ran[name].values() if done.result.status == "failed"]
         target = failed[0] if failed else recorded
         status = Text(target.status, _COLOURS[target.status])
         verified = target.verified if target.status == "built" else None
-        table.add_row(name, status, verified or "", _time(ran[name]), _detail(target))
+        table.add_row(name, status, verified or "", _time(ran[name]), _detail(target, vouchers))
     return table
 
 
-def _detail(target: TargetResult) -> str:
+def _detail(target: TargetResult, vouchers: Set[Voucher]) -> str:
     if failed := [check.cpu for check in target.checks if not check.passed]:
         signal = next((check.crash.signal for check in target.checks if check.crash), None)
         return f"failed on {', '.join(dict.fromkeys(failed))}" + f": {signal}" * bool(signal)
@@ -111,7 +115,7 @@ def _detail(target: TargetResult) -> str:
     verb = "linked with" if cpus == XCODE.name else "ran on"
     details = [f"{verb} {cpus}"] if cpus else []
     if unrun := [asset.kind for asset in target.files if asset.verified == "not-run"]:
-        blocks = target.unproven(has_native_runner(target.platform))
+        blocks = target.unproven(vouchers)
         verdict = "that blocks publishing" if blocks else "the row allows that"
         what = ", ".join(target.never_run()) or f"the {' or '.join(dict.fromkeys(unrun))}"
         details.append(f"nothing ran {textwrap.shorten(what, 200, placeholder='...')}; {verdict}")

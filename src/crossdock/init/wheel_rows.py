@@ -1,5 +1,6 @@
 """A Python project's rows: which platforms and Pythons, each with its settings."""
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -87,9 +88,8 @@ class WheelRows:
             return
         if not system.has_toolchain or len(system.wheel_variants) > 1:
             return
-        if reason := refusal(self.survey, system):
-            if asked:
-                self.report.leave("platforms", system.name, reason.replace(system.name, "each"))
+        if reason := refusal(self.survey, system) or self._own_refusal(system):
+            self.report.leave("platforms", system.name, reason.replace(system.name, "each"))
             return
         groups = self._grouped(system, self._pythons(system, asked))
         groups.sort(key=lambda group: (sources.default(system) not in group[1], -len(group[1])))
@@ -101,6 +101,15 @@ class WheelRows:
             if tuple(group) != plain_plan(self.survey, system).pythons:
                 row["python"] = list(map(str, group))
             yield row | settings
+
+    def _own_refusal(self, system: System) -> str | None:
+        name = re.escape(system.markers.get("sys_platform", "linux"))
+        is_named = re.compile(rf"sys\.platform( == | in .*|\.startswith\()'{name}'.*")
+        for node in self.survey.tree.python("setup.py").body:
+            match node:
+                case ast.If(test, [ast.Raise()]) if is_named.fullmatch(ast.unparse(test)):
+                    return "its setup.py refuses to run there"
+        return None
 
     def _from_cibuildwheel(self, system: System) -> Iterator[Settings]:
         if row := handed_over.row_for(system, self.cibw.wheels, self.report):

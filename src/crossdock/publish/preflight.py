@@ -6,14 +6,13 @@ from collections.abc import Iterator, Mapping
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from crossdock.manifest import CHECKSUMS, MANIFEST, Asset, Manifest, TargetResult
+from crossdock.manifest import CHECKSUMS, MANIFEST, Asset, Manifest, TargetResult, vouchers_in
 from crossdock.plan import Plan
 from crossdock.publish.destination import Release
 from crossdock.release import verify
 from crossdock.release.output import PARTIAL
 from crossdock.render import causes, columns
 from crossdock.support.errors import CrossdockError, InputError, condensed, listing
-from crossdock.systems import has_native_runner
 
 _MOST_NAMED = 3
 
@@ -102,13 +101,14 @@ def _failures(targets: Mapping[str, TargetResult], verb: str) -> Iterator[str]:
 
 def _unproven(manifest: Manifest) -> Iterator[str]:
     unrun: list[tuple[str, Asset]] = []
+    vouchers = vouchers_in(manifest.targets.values())
     for name, target in manifest.targets.items():
         if target.status == "disabled" or target.failure():
             continue
         if not target.files:
             yield f"{name} has no files"
         # What follows from the checks counts, not what the summary fields claim.
-        unrun += [(name, asset) for asset in target.unproven(has_native_runner(target.platform))]
+        unrun += [(name, asset) for asset in target.unproven(vouchers)]
         passed = {check.file for check in target.checks if check.passed}
         for asset in target.files:
             if asset.kind == "sdist" and asset.name not in passed and not target.allow_not_run:

@@ -12,7 +12,7 @@ from crossdock.support.cache import store
 from crossdock.support.errors import ToolError
 
 # Any other failure, such as the network's, is an error and no excuse.
-_NOT_THERE = re.compile("answered 404|there is no source package")
+_NOT_THERE = re.compile(r"\.tar\.\w+ answered 404|there is no source package")
 _LACKING = "lacking"
 
 

@@ -24,6 +24,11 @@ def is_packaged(system: System, python: PythonSpec) -> bool:
     return bool(system.conda in python.conda or debian_suite(system, python))
 
 
+def is_certain(system: System, python: PythonSpec) -> bool:
+    """Whether every machine would agree on its `absence`, which may rest on a mirror's state."""
+    return not (system.compiles_python and python.source == debian.TESTING)
+
+
 def default(system: System) -> PythonSpec:
     has_own = system.arch.python and not system.compiles_python
     return PYTHONS[system.arch.python] if has_own else DEFAULT

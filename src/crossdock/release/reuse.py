@@ -12,6 +12,7 @@ from crossdock.build.building import make, pipeline_versions
 from crossdock.build.rows import Build, RowPlan
 from crossdock.build.workspace import Workspace
 from crossdock.manifest import TargetResult
+from crossdock.python import sources
 from crossdock.release.results import remembered
 from crossdock.support import files
 from crossdock.systems import host_platform
@@ -49,6 +50,7 @@ def checked(
         "files": result.model_dump(mode="json"),
         "row": build.plan.row.model_dump(mode="json"),
         "pythons": (build.pythons, build.chosen, build.plan.root_python),
+        "interpreters": sources.available(build.plan.run_on),
         "wheel": "sdist" in build.kinds and _build_inputs(like or build.plan),
         "tests": workspace.source_digest if reads_source else None,
         "sdks": sdks.fingerprints(build.plan.row),

@@ -20,7 +20,7 @@ _CREDENTIAL = re.compile(r"TOKEN$|PASSW|SECRET|CREDENTIAL|_KEY$|USERNAME$|^TWINE
 _FETCHING = re.compile(
     r"CROSSDOCK_DEBIAN_\w+|APT_CONFIG|REQUESTS_CA_BUNDLE|(?i:(https?|all|no)_proxy)"
 )
-_LOGIN = re.compile(r"(?:^|(?<=://))[^/\s]+@")  # a proxy's address may have no scheme
+_LOGIN = re.compile(r"(?<=://)\S+@|^(?!\w+://)\S+@")  # a proxy's address may have no scheme
 
 
 def for_child(own: Mapping[str, str], inherit: Iterable[str] = ()) -> dict[str, str]:

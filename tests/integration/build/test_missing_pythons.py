@@ -9,7 +9,7 @@ from tests.support.modules import MODULE, empty_project, with_module, with_rows
 from tests.support.projects import slow
 
 from crossdock.fetch import debian
-from crossdock.manifest import Manifest
+from crossdock.manifest import Manifest, vouchers_in
 from crossdock.plan import make_plan
 from crossdock.python.headers import headers
 from crossdock.python.spec import PYTHONS
@@ -63,7 +63,7 @@ def test_it_is_built_as_the_target_and_blocks_publishing_alone(demo, arch, pytho
     [path] = demo.root.glob(f"dist/b1/*-cp{python.replace('.', '')}-*.whl")
     assert json.loads(zipfile.ZipFile(path).read("demo/seen.json")) == seen
     row = Manifest.load(demo.root / "dist/b1").targets["row"]
-    assert (row.verified, row.checks, len(row.unproven(False))) == ("not-run", (), 1)
+    assert (row.verified, row.checks, len(row.unproven())) == ("not-run", (), 1)
 
 
 def test_a_wheel_that_ran_vouches_for_it_and_a_missing_name_stops_it(demo):
@@ -71,7 +71,9 @@ def test_a_wheel_that_ran_vouches_for_it_and_a_missing_name_stops_it(demo):
     assert "demo.core turns the GIL back on" in demo.crossdock("release")
     row = Manifest.load(demo.root / "dist/b1").targets["row"]
     assert [asset.verified for asset in row.files] == ["emulated", "not-run"]
-    assert (len(row.unproven(False)), len(row.unproven(True))) == (0, 1)
+    alone = row.part(lambda asset: asset.lacks_interpreter)
+    assert (row.unproven(), alone.unproven(vouchers_in([row]))) == ([], [])
+    assert alone.unproven() == list(alone.files)
     demo.write("module.c", MODULE % {"name": "core", "code": "void PyGone_X(void); PyGone_X();"})
     printed = demo.crossdock("release", "--python=3.15t", expect=1)
     assert "uses PyGone_X, which Python 3.15t does not have" in printed

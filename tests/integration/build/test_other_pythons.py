@@ -48,7 +48,7 @@ def test_pyodide_and_pypy_join_the_manifest_and_are_not_called_run(demo):
     with_rows(demo, *rows)
     assert "left to the workflow: ios" in demo.crossdock("release")
     targets = Manifest.load(demo.root / "dist/b1").targets
-    assert {a.name: a.why_not_run for t in targets.values() for a in t.unproven(False)} == {
+    assert {a.name: a.why_not_run for t in targets.values() for a in t.unproven()} == {
         "demo-1.0-cp313-cp313-pyodide_2025_0_wasm32.whl": "Linux cannot run programs for pyodide",
         "demo-1.0-pp311-pypy311_pp80-manylinux_2_28_x86_64.whl": (
             "crossdock has no PyPy for linux-x64"

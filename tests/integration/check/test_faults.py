@@ -91,7 +91,10 @@ def test_a_wrong_setting_fails_every_time(project, settings, cause):
 def test_a_missing_licence_is_caught(project):
     (project.root / "LICENSE").unlink()
     output = project.crossdock("build", "--only", "x64,sdist", expect=1)
-    assert output.count("it holds no licence") == 2
+    assert "it holds no licence" in output
+    assert {project.manifest("b1-dirty")["targets"][row]["status"] for row in ("x64", "sdist")} == {
+        "failed"
+    }
 
 
 def test_a_compile_error_is_quoted(project):

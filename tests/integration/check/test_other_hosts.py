@@ -154,5 +154,5 @@ def test_a_mac_links_the_xcframework_from_another_checkout(project, tmp_path, un
         ("xcode", not undefined)
     ]
     assert row["verified"] == "not-run"
-    assert bool(Manifest.load(mac.root / "dist/b2").targets["ios"].unproven(True)) == undefined
+    assert bool(Manifest.load(mac.root / "dist/b2").targets["ios"].unproven()) == undefined
     assert ("undefined symbol: nowhere" if undefined else "linked with xcode") in output

@@ -117,7 +117,7 @@ def test_setup_py_sees_a_mac_and_makes_a_signed_bundle(demo):
     assert (module.header.file_type.name, floor_of(module)) == ("BUNDLE", [10, 13])
     assert module.code_signature
     assert "/usr/lib/libz.1.dylib" in [library.name for library in module.libraries]
-    [unproven] = Manifest.load(demo.root / "dist/b1").targets["row"].unproven(True)
+    [unproven] = Manifest.load(demo.root / "dist/b1").targets["row"].unproven()
     assert unproven.why_not_run == "Linux cannot run programs for macos-x64"
 
 

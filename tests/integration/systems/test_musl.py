@@ -145,7 +145,9 @@ def test_plan_refuses_what_is_for_glibc(demo, setting, cause):
     assert cause in demo.crossdock("plan", expect=2)
 
 
-@pytest.mark.parametrize("answer", ["answered 404 Not Found", "answered 503 Service Unavailable"])
+@pytest.mark.parametrize(
+    "answer", ["a.tar.xz answered 404 Not Found", "a.tar.xz answered 503 Service Unavailable"]
+)
 def test_only_a_mirror_that_lacks_the_source_excuses_a_wheel(tmp_path, monkeypatch, answer):
     def refuse(*arguments):
         raise ToolError(answer)

@@ -18,6 +18,6 @@ def test_one_half_does_not_vouch_for_the_other(monkeypatch):
     for name in ("macos-arm64", "macos-x64"):
         monkeypatch.setattr(rows, "host_platform", lambda name=name: PLATFORMS[name])
         results.append(built.with_checks([of_one_half(check, plan)]))
-    assert (results[0].never_run(), len(results[0].unproven(True))) == (["a.so (x86_64)"], 1)
+    assert (results[0].never_run(), len(results[0].unproven())) == (["a.so (x86_64)"], 1)
     both = reduce(TargetResult.joined, results)
-    assert (both.verified, both.unproven(True)) == ("native", [])
+    assert (both.verified, both.unproven()) == ("native", [])

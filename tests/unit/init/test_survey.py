@@ -70,8 +70,13 @@ def test_the_pythons_are_those_that_the_project_takes(tmp_path, settings, python
 
 
 def test_a_module_that_needs_no_gil_gets_free_threaded_wheels(tmp_path):
-    (tmp_path / "module.c").write_text("{Py_mod_gil, Py_MOD_GIL_NOT_USED},")
+    (tmp_path / "core.c").write_text("{Py_mod_gil, Py_MOD_GIL_NOT_USED},")
     assert "3.15t" in map(str, planned(tmp_path, BUILT)["linux-arm64"].pythons)
+
+
+def test_a_system_that_setup_py_refuses_gets_no_row(tmp_path):
+    (tmp_path / "setup.py").write_text("if sys.platform in ('cli', 'win32'):\n    raise Error()")
+    assert planned(tmp_path, BUILT).keys() & {"windows-x64", "macos-x64"} == {"macos-x64"}
 
 
 def test_a_python_that_the_project_refuses_is_named_before_any_build(tmp_path):

@@ -13,6 +13,7 @@ from crossdock.fetch import python_env
 from crossdock.formats.binary import read
 from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import HOST
+from crossdock.python import sources
 from crossdock.python.spec import PythonSpec
 from crossdock.python.target_root import TargetRoot, target_root
 from crossdock.runners.environments import dependencies
@@ -51,7 +52,9 @@ class Environment:
             options = ("--offline", "--no-config", "--no-cache", "--no-index", "--no-deps")
             install = ("pip", "install", *options, *self.uv_target, *self.uv_destination)
             python_env.uv(*install, *wheels, what="installing the wheel")
-        folders = (self.site_packages, self.root.path / "usr/lib/python3/dist-packages")
+        folders = [self.site_packages]
+        if sources.debian_suite(platform, version):  # no other Python sees Debian's packages
+            folders.append(self.root.path / "usr/lib/python3/dist-packages")
         present = [found.name for found in distributions(path=list(map(str, folders)))]
         without = set(map(canonicalize_name, [*needs.without, *present]))
         own = dependencies.required_by(self.site_packages, platform, version, needs.extras)

@@ -29,6 +29,10 @@ _CONSTRAINTS = {"x64": "numpy<2.4"}
 _NO_COMPILERS = dict.fromkeys(("CC", "CXX", "FC", "RUSTC"), "false")
 
 
+class UnavailableError(ToolError):
+    """A package exists in no form that suits the target."""
+
+
 @dataclass(frozen=True)
 class Dependencies:
     folder: Path | None = None  # for sys.path; their scripts are in its bin/
@@ -193,9 +197,9 @@ class _Resolver:
                 return True
         return False
 
-    def error(self, name: str, needed_by: Sequence[str], refusal: str) -> ToolError:
+    def error(self, name: str, needed_by: Sequence[str], refusal: str) -> UnavailableError:
         chain = f" (needed by {', and that by '.join(needed_by)})" if needed_by else ""
-        return ToolError(
+        return UnavailableError(
             f"{name}{chain} cannot be had for Python {self.version} on {self.platform.name}: "
             "no wheel, Debian package or pure sdist fits. Name a Debian package under "
             f"smoke.packages, or leave it out with smoke.without.\n{refusal}"
