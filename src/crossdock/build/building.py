@@ -1,7 +1,7 @@
 """One build, from an empty folder to audited files."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from itertools import count
@@ -37,7 +37,8 @@ def make(build: Build, workspace: Workspace, products: Path) -> TargetResult:
 def compile_and_pack(
     build: Build, workspace: Workspace, folder: Path, products: Path
 ) -> tuple[list[Packed], dict[str, str]]:
-    system, installed, wheels, tools = build.plan.system, {}, list[Path](), pipeline_versions()
+    system, installed, wheels = build.plan.system, {}, list[Path]()
+    tools = dict(pipeline_versions())
     backend, is_own = backend_for(build, workspace.source), build.plan.row.is_cross_built
     numbers = count()
     for python in build.built_with if is_own and build.pythons else [None]:
@@ -63,7 +64,7 @@ def compile_and_pack(
 
 
 @cache
-def pipeline_versions() -> dict[str, str]:
+def pipeline_versions() -> Mapping[str, str]:
     """Of what crossdock brings along, all that can shape a file's bytes."""
     names = ("ziglang", "cmake", "ninja", "patchelf", "auditwheel")
     packages = packaged.versions(*names) if host_platform().can_build else {}

@@ -178,7 +178,7 @@ def test_built_programs_are_emulated_however_cmake_names_them(demo):
 
 def test_a_wheel_from_a_subfolder_gets_the_repositorys_licence(demo):
     with_module(Project(demo.root / "python"), "plain")
-    row = "{id: x64, platform: linux-x64, source: python, artifacts: wheel, smoke: {cpus: x86-64}}"
+    row = "{id: x64, platform: linux-x64, source: python, artifacts: wheel, python: 3.13}"
     demo.write("matrix.yaml", f"name: demo\ngroups: [{{name: Linux, targets: [{row}]}}]")
     demo.commit()
     demo.crossdock("release")
