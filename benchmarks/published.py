@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import yaml
 from packaging.tags import Tag
 from packaging.utils import parse_wheel_filename
 from unearth import PackageFinder
@@ -47,8 +48,14 @@ def planned(source: Path) -> Iterator[tuple[Wheel, tuple[RowPlan, PythonSpec]]]:
                 yield wheel, (row, (row.tested_in(pythons) or pythons)[0])
 
 
-def release(source: Path, row: RowPlan, python: PythonSpec) -> str:
-    outcome = pipeline.release(make_plan(source / "matrix.yaml"), [row.id], pythons=[str(python)])
+def release(source: Path, row: RowPlan, python: PythonSpec, with_tests: bool) -> str:
+    matrix = source / "matrix.yaml"
+    if not with_tests:
+        text = yaml.load(matrix.read_text(), yaml.BaseLoader)
+        for part in (text.get("defaults", {}), *(r for g in text["groups"] for r in g["targets"])):
+            part.pop("smoke", None)
+        (matrix := source / "imports.yaml").write_text(yaml.safe_dump(text))
+    outcome = pipeline.release(make_plan(matrix), [row.id], pythons=[str(python)])
     [result] = (done.result for build, done in outcome.builds.items() if build.pythons)
     return result.verified or "" if outcome.passed else f"**fails**: {result.reason}"
 
@@ -58,6 +65,7 @@ def main() -> None:
     parser.add_argument("--packages", nargs="+", default=packages.PACKAGES.split())
     parser.add_argument("--sample", type=int, default=0, help="release so many, at random")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--imports-only", action="store_true", help="skip the projects' tests")
     options = parser.parse_args()
     print("| Package | Published | Planned | Not planned |\n|---|---|---|---|")
     total, both = 0, list[tuple[Path, RowPlan, PythonSpec]]()
@@ -73,7 +81,7 @@ def main() -> None:
     print(f"\n{len(both)} of {total} planned: {len(both) / total:.0%}\n")
     failures = 0
     for source, row, python in random.Random(options.seed).sample(both, options.sample):
-        failures += "**" in (result := release(source, row, python))
+        failures += "**" in (result := release(source, row, python, not options.imports_only))
         print(f"{source.name}, {row.id}, {python}: {result}", flush=True)
     sys.exit(len(both) < _SHARE * total or failures > _MOST_FAILURES * options.sample)
 
