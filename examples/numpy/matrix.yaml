@@ -11,6 +11,10 @@ groups:
         defines: {blas: none, lapack: none}
         smoke:
           cpus: rv64gc
-          wheel: pytest -q --numprocesses=auto -m "not slow" --pyargs numpy._core
+          # The first four compile modules of their own, and the last starts 500 threads.
+          wheel: >-
+            pytest -q --numprocesses=auto -m "not slow" --pyargs numpy._core -k "not
+            (test_mem_policy.py or test_array_interface.py or test_cython.py or test_limited_api.py
+            or test_multithreaded_array_printing)"
           requires: [pytest, pytest-xdist, hypothesis]
           timeout: 14400

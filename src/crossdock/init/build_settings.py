@@ -26,6 +26,7 @@ _REPAIRED_WHEEL = re.compile(r"""["']?\{dest_dir\}["']?/\S*\*\S*""")
 _NOT_FOR_THE_BUILD = re.compile(r"pip|uv|build|tox|nox|twine|auditwheel|abi3audit|delvewheel")
 # Some packages compile only when asked, and their sdists lack the workflow that asks.
 _OPT_IN = re.compile(r"""(?:getenv|environ\.get)\(\s*["'](\w*USE_(MYPYC|CYTHON))["']""")
+_TRAINING = re.compile(r"""(?:getenv|environ\.get)\(\s*["'](\w*PGO\w*)["'],\s*["']1["']""")
 
 
 def build_settings(survey: Survey, options: Options, report: Report) -> dict[str, Any]:
@@ -141,4 +142,10 @@ def _opt_ins(survey: Survey, report: Report) -> dict[str, str]:
         names.append("HATCH_BUILD_HOOKS_ENABLE")
     for name in names[:1]:
         report.choose(f"{name}=1 under `env`, since the project compiles only when asked.")
-    return dict.fromkeys(names[:1], "1")
+    training = _TRAINING.findall(tree.text("setup.py"))
+    for name in training:
+        report.choose(
+            f"{name}=0 under `env`. A profile-guided build works only for manylinux, and only in a "
+            "Python that can be run here; turn it on for such rows."
+        )
+    return dict.fromkeys(names[:1], "1") | dict.fromkeys(training, "0")

@@ -158,3 +158,8 @@ def test_a_project_that_compiles_only_when_asked_is_asked(tmp_path):
 def test_a_header_that_is_always_included_names_its_library(tmp_path, texts, packages):
     write(tmp_path, texts)
     assert row_of(tmp_path, "").packages == packages
+
+
+def test_a_profile_guided_build_is_turned_off(tmp_path):
+    write(tmp_path, {"setup.py": 'train = os.getenv("DEMO_USE_PGO", "1") == "1"'})
+    assert row_of(tmp_path, "").env == {"DEMO_USE_PGO": "0"}
