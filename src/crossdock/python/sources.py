@@ -35,8 +35,13 @@ def default(system: System) -> PythonSpec:
 
 
 def debian_suite(system: System, python: PythonSpec) -> str | None:
-    has_port = system.uses_debian and debian.has_port(python.debian, system.arch.debian)
-    return python.debian if python.debian and has_port else None
+    # Testing moves, so conda-forge's is preferred to it.
+    if python.debian == debian.TESTING and system.conda in python.conda:
+        return None
+    is_incomplete = python.debian == debian.STABLE and system.arch.python
+    suite = debian.TESTING if is_incomplete else python.debian
+    has_port = system.uses_debian and suite and debian.has_port(suite, system.arch.debian)
+    return suite if has_port else None
 
 
 def absence(system: System, python: PythonSpec) -> str | None:

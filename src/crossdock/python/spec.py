@@ -62,7 +62,7 @@ PYTHONS = frozendict(
         PythonSpec(11, debian=OLDSTABLE, conda=_COMMON, source=OLDSTABLE),
         PythonSpec(12, conda=_COMMON),
         PythonSpec(13, debian=STABLE, conda=_COMMON, source=STABLE),
-        PythonSpec(14, conda=_COMMON, source=TESTING),
+        PythonSpec(14, debian=TESTING, conda=_COMMON, source=TESTING),
         PythonSpec(14, "t", conda=_COMMON, source=TESTING),
         PythonSpec(15, debian=TESTING, source=TESTING),
         PythonSpec(15, "t", source=TESTING),
