@@ -60,7 +60,12 @@ _TABLE = (
         name="s390x", machine="s390x", triplet="s390x-linux-gnu", zig="s390x", qemu="s390x",
         debian="s390x", elf="S390", byte_order="big", max_align=8, python="3.11",
         flags=("-march=z196",),
-        models=(Cpu("s390x", "big-endian, no vector facility", "qemu,vx=off,vxeh=off,vxeh2=off"),),
+        # Published wheels need the vector facility, so a dependency could not load on the older.
+        models=(
+            Cpu("s390x", "big-endian z14: the vector facility", "qemu,vxeh2=off"),
+            Cpu("z196", "big-endian, no vector facility", "qemu,vx=off,vxeh=off,vxeh2=off"),
+        ),
+        tested_on=("s390x",),
         rust="s390x-unknown-linux-gnu",
     ),
     Arch(
