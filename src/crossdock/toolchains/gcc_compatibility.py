@@ -18,7 +18,8 @@ _DROPPED = (
     *("-march=native", "-mcpu=native", "-mtune=native"),
     # These steer passes that only GCC has.
     *("-fipa-*", "-fno-ipa-*", "-flto-partition=*", "-fvect-cost-model=*", "-fopt-info*"),
-    "-fno-var-tracking-assignments",
+    # clang knows -ftree-vectorize and -ftree-slp-vectorize.
+    *("-fno-var-tracking-assignments", "-ftree-[!sv]*", "-fno-tree-[!sv]*"),
     # clang does this anyway, or stops at the first line that needs it.
     *("-fno-gnu-unique", "-fconcepts", "-fext-numeric-literals", "-Wl,--copy-dt-needed-entries"),
     # A row has one C++ library.

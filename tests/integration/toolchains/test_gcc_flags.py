@@ -39,6 +39,7 @@ def test_flags_that_clang_spells_differently(tmp_path, source, target):
     bench = Bench.of(target, tmp_path)
     text = '#include <stdio.h>\nint main(void) { printf("size=%zu %s=1", sizeof 1.0, WORDS); }'
     flags = ("-fsingle-precision-constant", "-fstack-check", "-ffloat-store", "-fipa-pta")
+    flags += ("-fno-tree-dominator-opts",)
     program = bench.program(source(text), *flags, "-Werror", '-DWORDS="it\'s=2 $x*"')
     assert bench.answers(program) == {"size": "4", "it's": "2", "$x*": "1"}
 
