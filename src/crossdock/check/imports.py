@@ -12,7 +12,7 @@ from crossdock.formats.binary import Binary
 from crossdock.matrix.model import Smoke
 
 _MODULE = re.compile(r"\.(cpython-[\w-]+\.so|abi3[\w-]*\.so|pyd)$")
-# No user installs the other extras, so they excuse nothing.
+# No user installs the other extras, so they excuse no command.
 _FOR_USERS = re.compile(r'extra == "(?!dev|test|doc|lint|typ|bench|cov|ci")')
 _SCRIPTS = ("console_scripts", "gui_scripts")
 
@@ -27,9 +27,10 @@ class Imports:
         # Nothing says which modules a package has until it is installed.
         self._left_out = self._any_missing if smoke.without else ""
         requirements = map(Requirement, installed.requires or ())
-        markers = ((r.name, str(r.marker)) for r in requirements)
-        extras = (name for name, marker in markers if _FOR_USERS.search(marker))
-        self._optional = self._left_out or _missing_one_of(extras)
+        extras = [(r.name, str(r.marker)) for r in requirements if "extra" in str(r.marker)]
+        self._optional = self._left_out or _missing_one_of(name for name, _ in extras)
+        for_users = (name for name, marker in extras if _FOR_USERS.search(marker))
+        self._optional_to_users = self._left_out or _missing_one_of(for_users)
 
     def of_every_user(self) -> list[Step]:
         """The top-level packages and the commands, which need only the declared dependencies."""
@@ -71,7 +72,7 @@ class Imports:
     def _entry_points(self) -> Iterator[Step]:
         for entry in self._installed.entry_points:
             # A plugin may import the program that it extends, which it need not depend on.
-            excuse = self._optional if entry.group in _SCRIPTS else self._any_missing
+            excuse = self._optional_to_users if entry.group in _SCRIPTS else self._any_missing
             target = re.sub(r"\s|\[.*", "", entry.value)
             yield Step(f"the entry point {entry.name}", target, excuse=excuse)
 
