@@ -8,14 +8,15 @@ static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "%(name)s"};
 PyMODINIT_FUNC PyInit_%(name)s(void) { %(code)s return PyModuleDef_Init(&definition); }
 """
 CMAKE = "cmake_minimum_required(VERSION 3.26)\nproject(demo C)\n"
-PYPROJECT = """\
+PROJECT = """\
 [build-system]
-requires = ["scikit-build-core"]
-build-backend = "scikit_build_core.build"
+requires = ["%s"]
+build-backend = "%s"
 [project]
 name = "demo"
 version = "1.0"
 """
+PYPROJECT = PROJECT % ("scikit-build-core", "scikit_build_core.build")
 MATRIX = "name: demo\ndefaults: {python: 3.13}\ngroups:\n  - name: All\n    targets:\n"
 
 

@@ -19,6 +19,11 @@ class Linux(System):
     static_caveat: ClassVar[str]  # what a program that is linked with -static cannot do
 
     @property
+    @override
+    def runtimes(self) -> tuple[str, ...]:
+        return (self.floor_name, "libgcc", *["compiler-rt"] * bool(self.arch.cpu_model))
+
+    @property
     def promise(self) -> str:
         """How its wheels' tags start, such as manylinux_2_17."""
         raise NotImplementedError

@@ -4,7 +4,7 @@ import json
 import zipfile
 
 import pytest
-from tests.support.modules import MODULE, empty_project, with_rows
+from tests.support.modules import MODULE, PROJECT, empty_project, with_rows
 from tests.support.projects import shell, slow
 
 ROW = "{id: row, platform: linux-%s, artifacts: wheel, %s}"
@@ -34,14 +34,6 @@ seen = {
 json.dump(seen, open("demo/seen.json", "w"))
 core = Extension("demo.core", ["module.c"], extra_compile_args=["-march=native"])
 more = {"libraries": [("part", {"sources": ["part.c"]})], "package_data": {"demo": ["*.json"]}}
-"""
-PROJECT = """\
-[build-system]
-requires = ["%s"]
-build-backend = "%s"
-[project]
-name = "demo"
-version = "1.0"
 """
 MESON = """\
 project('demo', 'c', version: '1.0')

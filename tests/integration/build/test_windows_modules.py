@@ -4,7 +4,7 @@ import json
 import zipfile
 
 import pytest
-from tests.support.modules import MODULE, empty_project, with_module, with_rows
+from tests.support.modules import MODULE, PROJECT, empty_project, with_module, with_rows
 from tests.support.projects import Project, slow
 
 from crossdock.formats.binary import read
@@ -16,14 +16,6 @@ from crossdock.toolchains.mingw import import_library
 ROW = "{id: row, platform: windows-%s, artifacts: wheel, python: %s, smoke: {%s}}"
 FACTS = """cpus: wine, wheel: 'python -c "import demo.core as c; print(c.facts(str(27)))"',
   expect: "('3.00 2.00', 'a b', 0, 256, 1, None)" """.replace("\n", "")
-PROJECT = """\
-[build-system]
-requires = ["%s"]
-build-backend = "%s"
-[project]
-name = "demo"
-version = "1.0"
-"""
 SETUP = """\
 from setuptools import Extension, setup
 setup(name="demo", version="1.0", packages=["demo"], ext_modules=[Extension("demo.core", %s)], %s)

@@ -29,11 +29,6 @@ class Manylinux(Linux):
 
     @property
     @override
-    def runtimes(self) -> tuple[str, ...]:
-        return ("glibc", "libgcc", *["compiler-rt"] * bool(self.arch.cpu_model))
-
-    @property
-    @override
     def promise(self) -> str:
         return f"manylinux_{self.floor.replace('.', '_')}"
 

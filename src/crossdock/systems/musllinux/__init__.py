@@ -28,11 +28,6 @@ class Musllinux(Linux):
 
     @property
     @override
-    def runtimes(self) -> tuple[str, ...]:
-        return ("musl", "libgcc", *["compiler-rt"] * bool(self.arch.cpu_model))
-
-    @property
-    @override
     def module_triplet(self) -> str:
         return self.arch.triplet.replace("gnu", "musl")
 
