@@ -32,7 +32,18 @@ class Record(BaseModel):
 
 class Link(Record):
     text: str
-    url: str
+    url: str  # or a document's path in the project, perhaps with an anchor
+
+    @property
+    def document(self) -> str | None:
+        is_address = self.url.startswith(("http://", "https://"))
+        return None if is_address else self.url.partition("#")[0]
+
+
+class Contents(Record):
+    programs: tuple[str, ...] = ()  # by their paths below the archive's top folder
+    libraries: tuple[str, ...] = ()
+    headers: int = 0
 
 
 class Asset(Record):
@@ -48,6 +59,8 @@ class Asset(Record):
     baseline: str | None = None  # the oldest CPU model, where that is newer than the platform's
     runtimes: tuple[str, ...] = ()  # libraries linked into it or bundled with it
     label: str | None = None  # set for a companion, which unpacks over its row's own archive
+    contents: Contents | None = None  # of an archive
+    external_libraries: tuple[str, ...] | None = None  # those that it needs and users supply
 
     @classmethod
     def describe(cls, path: Path, kind: AssetKind, requires_python: str | None = None) -> Self:
@@ -124,6 +137,8 @@ class TargetResult(Record):
     label: str
     group: str
     platform: str
+    floor: str | None = None  # the oldest version of the system; a wheel's tag has its own
+    note: str | None = None
     verified: Verified | None = None
     allow_not_run: bool = False
     on_index: bool = True  # False keeps its packages to GitHub
@@ -261,6 +276,8 @@ class Manifest(Record):
     tag: str
     tag_kind: TagKind
     version: str | None = None
+    description: str | None = None
+    links: tuple[Link, ...] = ()
     commit: str | None = None  # None for a folder with no git history
     dirty: bool
     source_digest: str

@@ -9,11 +9,12 @@ from pathlib import Path
 from crossdock.build import sdks
 from crossdock.build.refusals import refusals
 from crossdock.build.rows import Build, RowPlan
-from crossdock.manifest import Group, Manifest
+from crossdock.manifest import Group, Link, Manifest
 from crossdock.matrix.checks import check_entries
 from crossdock.matrix.loading import Entry, read_entries
 from crossdock.matrix.model import Matrix
 from crossdock.matrix.problems import Problems, unknown
+from crossdock.source import about
 from crossdock.source.completeness import require_complete
 from crossdock.source.identity import Identity, identify
 from crossdock.source.project import Project, read_version_file
@@ -44,6 +45,10 @@ class Plan:
     @property
     def version(self) -> str | None:
         return next((row.version for row in self.rows if row.version), None)
+
+    @property
+    def _main_source(self) -> str:
+        return next((row.row.source for row in self.rows if not row.disabled), ".")
 
     def select(self, only: Collection[str] | None) -> list[RowPlan]:
         """The enabled rows, or those of them that `only` names."""
@@ -85,11 +90,15 @@ class Plan:
             yield workspace
 
     def empty_manifest(self, source_digest: str) -> Manifest:
+        source = self._main_source
+        links = [Link(**link.model_dump()) for link in self.matrix.links]
         return Manifest(
             name=self.matrix.name,
             tag=self.tag,
             tag_kind=self.identity.kind,
             version=self.version,
+            description=self.matrix.description or about.description(self.root / source),
+            links=tuple(links or about.links(self.root, source)),
             commit=self.identity.commit,
             dirty=self.identity.dirty,
             source_digest=source_digest,
@@ -126,7 +135,15 @@ def make_plan(
         raise problems.error()
     if refusal:
         raise refusal
+    _check_documents(matrix, rows, root)
     return Plan(matrix, root, out, identity, rows)
+
+
+def _check_documents(matrix: Matrix, rows: Sequence[RowPlan], root: Path) -> None:
+    for link in (*matrix.links, *(link for row in rows for link in row.row.links)):
+        if (path := Link(**link.model_dump()).document) and not (root / path).is_file():
+            advice = "give a path from the matrix's folder, or a whole http(s) address"
+            raise InputError(f"the link {link.text!r} leads to {path}, which is missing; {advice}")
 
 
 def _check_output_folder(root: Path, out: Path) -> None:

@@ -190,6 +190,8 @@ class RowPlan:
             label=self.row.label or self.id,
             group=self.group,
             platform=self.system.name,
+            floor=self.system.floor or None,
+            note=self.row.note,
             allow_not_run=self.row.smoke.allow_not_run,
             on_index=self.row.on_index,
             reason=self.disabled.reason if self.disabled else None,

@@ -62,7 +62,7 @@ _TABLE = (
         flags=("-march=z196",),
         # Published wheels need the vector facility, so a dependency could not load on the older.
         models=(
-            Cpu("s390x", "big-endian z14: the vector facility", "qemu,vxeh2=off"),
+            Cpu("s390x", "big-endian z14: the vector facility", "qemu,vxeh2=off", title="IBM z14"),
             Cpu("z196", "big-endian, no vector facility", "qemu,vx=off,vxeh=off,vxeh2=off"),
         ),
         tested_on=("s390x",),

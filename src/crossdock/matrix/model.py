@@ -10,6 +10,7 @@ from crossdock.matrix.values import (
     IndexAddress,
     InstallSource,
     Line,
+    LinkTarget,
     Name,
     PythonRequirement,
     Raw,
@@ -65,7 +66,7 @@ class Section(BaseModel):
 
 class Link(Section):
     text: Line = Field(description="The link's text.")
-    url: Url = Field(description="Where it leads.")
+    url: LinkTarget = Field(description="An address, or a document's path in the project.")
 
 
 class Disabled(Section):
@@ -337,6 +338,9 @@ class Row(Settings):
     disabled: MaybeDisabled = Field(
         default=None, description="A reason not to build the row, alone or with a link."
     )
+    note: Line | None = Field(
+        default=None, description="What to know before downloading, for the page and the notes."
+    )
     links: tuple[Link, ...] = Field(default=(), description="More links for the row in the notes.")
 
 
@@ -371,6 +375,14 @@ class Matrix(Section):
         str, matching("1", "this crossdock reads format 1"), WithJsonSchema({"const": 1})
     ] = Field(default="1", description="The version of this file's format.")
     name: Name = Field(description="The release's name, which starts each archive's name.")
+    description: Line | None = Field(
+        default=None, description="One line on the project. Default: the project's own."
+    )
+    links: tuple[Link, ...] = Field(
+        default=(),
+        description="Links at the top of the download page. Default: the project's own "
+        "addresses, or else its README.",
+    )
     main_branch: Line | None = Field(
         default=None,
         description="The branch whose builds are tagged `b<N>`. Default: `main` or `master`.",

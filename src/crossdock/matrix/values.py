@@ -102,6 +102,13 @@ Name = Annotated[
 ]
 Variable = Annotated[str, matching(r"[A-Za-z_][\w.+-]*", "write the bare name, with no -D or type")]
 Url = Annotated[Text, matching(r"https?://[^\s<>]+", "give a whole http(s) address")]
+LinkTarget = Annotated[
+    Text,
+    matching(
+        r"https?://[^\s<>]+|(\w[\w.-]*/)*\w[\w.-]*\.(md|rst|txt)(#[\w-]+)?",
+        "give a whole http(s) address, or the path of a .md, .rst or .txt file in the project",
+    ),
+]
 RelativePath = Annotated[Text, AfterValidator(_inside_the_project)]
 Commands = Annotated[
     tuple[Annotated[Text, AfterValidator(splittable)], ...], BeforeValidator(split_commands)

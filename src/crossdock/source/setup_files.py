@@ -10,8 +10,9 @@ from pathlib import Path
 
 from crossdock.support import files
 
-_IN_PKG_INFO = {"name": "Name", "python_requires": "Requires-Python"}
-_IN_SETUP_CFG = {"name": "metadata", "python_requires": "options"}
+_IN_PKG_INFO = {"name": "Name", "python_requires": "Requires-Python", "description": "Summary"}
+_IN_SETUP_CFG = {"python_requires": "options"}
+_IN_SETUP_CFG |= dict.fromkeys(("name", "description", "url"), "metadata")
 _OPT_IN = re.compile(
     r"(bool\()?(os\.)?(getenv|environ\.get)\('\w+'(, '0?')?\)\)?( == '(1|[Tt]rue)')?"
     r"|'\w+' in (os\.)?environ"
@@ -19,7 +20,7 @@ _OPT_IN = re.compile(
 
 
 def stated(folder: Path) -> dict[str, str]:
-    """`name` and `python_requires`, as far as they are found."""
+    """`name`, `python_requires`, `description` and `url`, as far as they are found."""
     found = _keywords(folder / "setup.py")
     config = configparser.ConfigParser(interpolation=None, strict=False)
     with suppress(configparser.Error, UnicodeError):  # setuptools says what is wrong with it
@@ -63,6 +64,6 @@ def _keywords(path: Path) -> dict[str, str]:
         keyword.arg: constants.get(ast.unparse(keyword.value), keyword.value)
         for call in calls
         for keyword in call.keywords
-        if keyword.arg in _IN_PKG_INFO
+        if keyword.arg in _IN_SETUP_CFG
     }
     return {key: str(node.value) for key, node in values.items() if isinstance(node, ast.Constant)}

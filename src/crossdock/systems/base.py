@@ -9,6 +9,7 @@ from typing import ClassVar, Self
 from crossdock.hardware.architectures import Arch
 from crossdock.hardware.cpus import HOST, Cpu
 from crossdock.systems.identity import Identity
+from crossdock.systems.wording import Wording
 lazy from crossdock.formats import wheel
 lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains.toolchain import Toolchain
@@ -40,6 +41,7 @@ class System:
     is_for_modules: bool = False  # what is being compiled will share a process with Python
 
     os_name: ClassVar[str] = ""  # as Python's platform.system() gives it
+    wording: ClassVar[Wording] = Wording()
     is_portable: ClassVar[bool] = True  # its files hold no machine code
     can_build: ClassVar[bool] = False  # crossdock builds on it, and not only runs checks
     is_elf: ClassVar[bool] = False  # its binaries are, so they get debug symbols and backtraces

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, override
 
 from crossdock.hardware.architectures import Arch
 from crossdock.systems.base import System
+from crossdock.systems.wording import Wording
 lazy import crossdock.systems.elf_repair as repair
 lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains.toolchain import Toolchain
@@ -16,6 +17,7 @@ class Linux(System):
     is_elf = builds_modules = takes_packages = True
     is_portable = False
     rpaths = ("$ORIGIN", "$ORIGIN/../lib")
+    wording = Wording(name="Linux", how_to_tell="Run `uname -m` in a terminal.")
     static_caveat: ClassVar[str]  # what a program that is linked with -static cannot do
 
     @property

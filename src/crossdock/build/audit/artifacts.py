@@ -8,6 +8,7 @@ from packaging.version import Version
 
 from crossdock.build.audit import python_tags
 from crossdock.build.audit import tree as any_tree
+from crossdock.build.audit.contents import contents_of, external_libraries
 from crossdock.build.audit.runtimes import runtimes_in
 from crossdock.build.licence import is_licence
 from crossdock.build.rows import RowPlan
@@ -35,6 +36,7 @@ def audit(
     facts: dict[str, object] = {}
     with files.scratch_folder() as scratch:
         tree = wheel.unpack(path, scratch) if kind == "wheel" else archive.unpack(path, scratch)
+        own = set(files.walk(tree))
         for companion in companions:
             archive.unpack(companion, scratch)
         if kind == "sdist":
@@ -46,6 +48,8 @@ def audit(
             system = plan.system_of_wheel(path.name) if kind == "wheel" else plan.system
             found = list(any_tree.findings(tree, binaries, system, build_paths))
             facts = {"baseline": plan.row.baseline, "runtimes": runtimes_in(binaries, plan)}
+            facts["external_libraries"] = external_libraries(binaries, system)
+            facts["contents"] = contents_of(tree, own, binaries) if kind == "archive" else None
         if kind == "wheel":
             metadata = wheel.headers(wheel.dist_info(tree) / "METADATA")
             found[:0] = _wheel_findings(path.name, tree, binaries, plan)

@@ -6,10 +6,15 @@ from typing import override
 
 from crossdock.hardware.architectures import ARCHES
 from crossdock.systems.base import System
+from crossdock.systems.wording import Wording
 lazy import crossdock.systems.android.audit as audit
 lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains import android
 lazy from crossdock.toolchains.toolchain import Toolchain
+
+_RELEASES = ("7", "7.1", "8", "8.1", "9", "10", "11", "12", "12L", "13", "14", "15", "16")
+_VERSIONS = {str(level): f"API level {level}" for level in range(100)}
+_VERSIONS |= {str(level): name for level, name in enumerate(_RELEASES, 24)}
 
 
 class Android(System):
@@ -22,6 +27,7 @@ class Android(System):
     runners = ("phone",)
     uses_debian = takes_packages = True
     oldest_python = 13
+    wording = Wording(name="Android", floor="Android {}", versions=_VERSIONS, pip="25.1")
 
     @property
     @override

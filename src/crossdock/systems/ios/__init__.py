@@ -10,6 +10,7 @@ from typing import Self, override
 
 from crossdock.hardware.architectures import ARCHES
 from crossdock.systems.base import System
+from crossdock.systems.wording import Wording
 lazy import crossdock.systems.ios.audit as audit
 lazy import crossdock.systems.ios.xcframework as xcframework
 lazy from crossdock.formats.binary import Binary
@@ -31,6 +32,7 @@ class Ios(System):
     floor_variable = "IPHONEOS_DEPLOYMENT_TARGET"
     cibuildwheel_host = "Darwin"
     oldest_python = 13
+    wording = Wording(name="iOS", floor="iOS {}", pip="24.3")
 
     @property
     @override

@@ -10,6 +10,7 @@ from packaging.version import Version
 from crossdock.hardware.architectures import ARCHES
 from crossdock.systems.base import System
 from crossdock.systems.identity import Identity
+from crossdock.systems.wording import Wording
 lazy import crossdock.systems.macos.audit as audit
 lazy import crossdock.systems.macos.fat as fat
 lazy import crossdock.systems.macos.pyconfig as pyconfig
@@ -44,6 +45,14 @@ class MacOS(System):
     builds_modules = True
     also_takes = ("libffi-dev", "libyaml-dev")
     cibuildwheel_host = os_name
+    wording = Wording(
+        name="macOS",
+        floor="macOS {}",
+        processors={"arm64": "Apple Silicon", "x64": "Intel"},
+        how_to_tell="Choose About This Mac in the Apple menu. A chip such as Apple M1 is Apple "
+        "Silicon. An older Mac names an Intel processor.",
+        pip="20.3",
+    )
     module_link_flags = "-bundle -undefined dynamic_lookup"
     markers = frozendict(sys_platform="darwin", platform_system="Darwin")
 

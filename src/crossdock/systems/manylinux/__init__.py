@@ -1,6 +1,7 @@
 """Linux with glibc, on every architecture."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import override
 
@@ -22,6 +23,9 @@ class Manylinux(Linux):
     floor_setting = floor_name = "glibc"
     runners = ("qemu", "ime", "spacemit-qemu")
     can_build = uses_debian = True
+    wording = replace(
+        Linux.wording, floor="Linux with glibc {}", pip="20.3", later_pips={"riscv64": "24.1"}
+    )
     static_caveat = (
         "with glibc, dlopen, iconv and user look-ups then work only on a system that has the same "
         "release of it"

@@ -1,6 +1,7 @@
 """Linux with musl, such as Alpine, on every architecture."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import override
 
@@ -19,6 +20,7 @@ class Musllinux(Linux):
     floor_setting, floor_name = "", "musl"
     runners = ("qemu",)
     compiles_python = True
+    wording = replace(Linux.wording, floor="Alpine or another Linux with musl {}", pip="21.2")
     static_caveat = "with musl, dlopen then always fails"
 
     @property

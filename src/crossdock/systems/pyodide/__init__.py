@@ -7,6 +7,7 @@ from typing import Self, override
 
 from crossdock.hardware.architectures import ARCHES
 from crossdock.systems.base import System
+from crossdock.systems.wording import Wording
 lazy from crossdock.formats.binary import Binary
 
 _ABIS = {12: "2024.0", 13: "2025.0", 14: "2026.0", 15: "2026.5"}  # one for each Python
@@ -16,6 +17,7 @@ class Pyodide(System):
     os_name = "Emscripten"
     is_portable = False
     has_toolchain = False
+    wording = Wording(name="Pyodide")
     oldest_python = min(_ABIS)
 
     @override

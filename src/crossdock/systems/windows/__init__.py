@@ -8,6 +8,7 @@ from typing import override
 from crossdock.hardware.architectures import ARCHES
 from crossdock.systems.base import System
 from crossdock.systems.identity import Identity
+from crossdock.systems.wording import Wording
 lazy import crossdock.systems.windows.audit as audit
 lazy import crossdock.systems.windows.python as python
 lazy import crossdock.systems.windows.repair as repair
@@ -25,6 +26,12 @@ class Windows(System):
     is_always_run_natively = True
     path_separator = ";"
     cibuildwheel_host = os_name
+    wording = Wording(
+        name="Windows",
+        floor="Windows {}",
+        processors={"x64": "x64", "x86": "32-bit x86", "arm64": "Arm"},
+        how_to_tell="Open Settings, then System, then About, and read the System type.",
+    )
     builds_modules = True
     also_takes = ("libffi-dev", "libyaml-dev")
     markers = frozendict(sys_platform="win32", platform_system="Windows", os_name="nt")
