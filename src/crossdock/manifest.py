@@ -16,7 +16,7 @@ CHECKSUMS = "SHA256SUMS"
 NOTES = "NOTES.md"
 
 Verified = Literal["not-run", "simulated", "emulated", "native"]
-AssetKind = Literal["wheel", "archive", "sdist", "symbols", "sbom"]
+AssetKind = Literal["wheel", "archive", "sdist", "symbols", "sbom", "installer"]
 # build: bN on the main branch; version: vX.Y.Z; branch: anything else.
 TagKind = Literal["build", "version", "branch"]
 type Voucher = tuple[str, str | None]  # a platform, and a package of which a wheel ran there
@@ -44,6 +44,8 @@ class Contents(Record):
     programs: tuple[str, ...] = ()  # by their paths below the archive's top folder
     libraries: tuple[str, ...] = ()
     headers: int = 0
+    commands: tuple[str, ...] = ()  # the programs, links to them and scripts for a user's PATH
+    is_static: bool | None = None  # it needs no C library of the system's
 
 
 class Asset(Record):
@@ -69,7 +71,7 @@ class Asset(Record):
             kind=kind,
             sha256=files.sha256(path),
             size=path.stat().st_size,
-            verified=None if kind in ("sdist", "symbols", "sbom") else "not-run",
+            verified="not-run" if kind in ("wheel", "archive") else None,
             requires_python=requires_python,
             requires_dist=(requires_dist(path) or None) if kind in ("wheel", "sdist") else None,
         )
@@ -286,14 +288,17 @@ class Manifest(Record):
     groups: tuple[Group, ...]
     targets: dict[str, TargetResult]
     sbom: Asset | None = None
+    download_url: str | None = None  # where the installers look for the files; it ends with /
+    installers: tuple[Asset, ...] = ()
 
     def assets(self) -> Iterator[Asset]:
-        """The files of every row that has not failed, and their bill of materials."""
+        """The files of every row that has not failed, their bill of materials and installers."""
         for target in self.targets.values():
             if target.status == "built":
                 yield from target.files
         if self.sbom:
             yield self.sbom
+        yield from self.installers
 
     def checksums(self) -> str:
         """The text of SHA256SUMS."""

@@ -14,7 +14,7 @@ lazy from crossdock.check.forecast import forecast
 lazy from crossdock.cli.grid import Grid, Row, row_of
 lazy from crossdock.matrix.machines import build_runner, native_runners
 lazy from crossdock.plan import Plan, make_plan
-lazy from crossdock.render import columns
+lazy from crossdock.render import columns, installers
 lazy from crossdock.support.console import terminal
 lazy from crossdock.support.console.grid import fill
 
@@ -40,6 +40,12 @@ def command(
         print(_as_list(plan, files))
     else:
         terminal().print(Text("\n").join(_as_grid(plan, files)), soft_wrap=True)
+    if names := _installers(plan):
+        print(f"\nIf the archives hold programs: {', '.join(names)}")
+
+
+def _installers(plan: Plan) -> list[str]:
+    return installers.forecast(plan.matrix.name, [row.system for row in plan.rows if row.archive])
 
 
 def _files(plan: Plan, pythons: list[str] | None) -> dict[str, list[str]]:
@@ -58,6 +64,7 @@ def _as_data(plan: Plan, files: dict[str, list[str]]) -> dict[str, object]:
         "commit": plan.identity.commit,
         "dirty": plan.identity.dirty,
         "rows": [_row_data(row, files[row.id]) for row in plan.rows],
+        "installers": _installers(plan),
         "jobs": _jobs(plan),
     }
 

@@ -1,10 +1,12 @@
 """The order of a publish: check everything, stage everything, and only then go public."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crossdock.plan import Plan
 from crossdock.publish import libraries, preflight
 from crossdock.publish.destination import Destination
+from crossdock.release import output
+from crossdock.source.hosting import Hosting
 from crossdock.support.errors import InputError
 lazy from crossdock.publish.github import GitHub
 lazy from crossdock.publish.index import Index
@@ -32,6 +34,7 @@ class Publisher:
             raise InputError("--baseline goes with --index")
         preflight.check_checkout(plan)
         self._plan, self._dry_run = plan, request.dry_run
+        self._hosting = Hosting.find(plan.root) if request.github else None
         # An index upload cannot be undone or made at a stroke, and a draft's publishing is one
         # request. So the index goes public first, once the draft is known to be whole.
         self._destinations: list[Destination] = []
@@ -53,6 +56,10 @@ class Publisher:
     def publish(self) -> list[str]:
         """Publish HEAD's release from the output folder. Returns lines for the user."""
         release = preflight.load_release(self._plan)
+        if self._hosting and not self._dry_run:
+            address = self._hosting.downloads(release.manifest.tag)
+            manifest = output.readdress(release.folder, release.manifest, address)
+            release = replace(release, manifest=manifest)
         deliveries = [destination.prepare(release) for destination in self._destinations]
         if self._dry_run:
             lines = [line for delivery in deliveries for line in delivery.describe()]

@@ -10,10 +10,12 @@ from urllib.parse import quote
 from crossdock.build.rows import Build
 from crossdock.manifest import CHECKSUMS, MANIFEST, NOTES, Asset, Check, Manifest, TargetResult
 from crossdock.render.index import write_local_index
+from crossdock.render.installers import write_installers
 from crossdock.render.notes import render_notes
 from crossdock.render.page import write_page
 from crossdock.render.sbom import sbom_text
-from crossdock.support import files
+from crossdock.source.hosting import Hosting
+from crossdock.support import activity, files
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import short_digest
 from crossdock.support.errors import InputError
@@ -82,6 +84,18 @@ def write_release(
         return _write(folder, root, manifest, sources)
 
 
+def readdress(folder: Path, manifest: Manifest, download_url: str) -> Manifest:
+    """Point the installers of a release that was made for no repository, or another, at this."""
+    if not manifest.installers or manifest.download_url == download_url:
+        return manifest
+    activity.step(f"the installers do not download from {download_url}, so they are made afresh")
+    with _held(folder.parent):
+        manifest = write_installers(folder, manifest, download_url)
+        files.write_atomically(folder / CHECKSUMS, manifest.checksums())
+        files.write_atomically(folder / MANIFEST, manifest.to_json())
+    return manifest
+
+
 @contextmanager
 def _held(out: Path) -> Iterator[None]:
     with store.locked(store.root() / "locks" / short_digest(out), f"another run writing to {out}"):
@@ -106,6 +120,9 @@ def _write(folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, P
         sbom = new / f"{manifest.name}-{manifest.tag}.cdx.json"
         sbom.write_text(sbom_text(manifest), encoding="utf-8")
         manifest = manifest.model_copy(update={"sbom": Asset.describe(sbom, "sbom")})
+        hosting = Hosting.find(root)
+        address = hosting.downloads(manifest.tag) if hosting else None
+        manifest = write_installers(new, manifest, address)
         files.write_atomically(new / CHECKSUMS, manifest.checksums())
         files.write_atomically(new / NOTES, render_notes(manifest, root))
         files.write_atomically(new / MANIFEST, manifest.to_json())

@@ -13,6 +13,7 @@ from crossdock.fetch import python_env
 from crossdock.manifest import Manifest, TargetResult
 from crossdock.plan import make_plan
 from crossdock.release.scheduler import run_builds
+from crossdock.render import installers
 from crossdock.support import files
 from crossdock.support.errors import CrossdockError, InputError
 
@@ -51,6 +52,12 @@ def rebuild(folder: Path, manifest: Manifest, matrix: Path) -> None:
             else:
                 products = workspace.products(build.name)
                 problems += _differences(parts[build], folder, again.result, products)
+    texts = installers.render(manifest)
+    problems += [
+        f"{asset.name} is not what the manifest gives"
+        for asset in manifest.installers
+        if texts.get(asset.name, "").encode() != (folder / asset.name).read_bytes()
+    ]
     if problems:
         raise CrossdockError("\n".join([f"{manifest.tag} was not reproduced:", *problems]))
 

@@ -63,11 +63,20 @@ class System:
     oldest_python: ClassVar[int] = 0  # the minor version of the first CPython that supports it
     path_separator: ClassVar[str] = ":"  # in PYTHONPATH
     module_link_flags: ClassVar[str] = "-shared -s"
+    installers: ClassVar[tuple[str, ...]] = ()  # those that can install its programs
+    family: ClassVar[str] = ""  # what they call the operating system
+    libc: ClassVar[str] = ""  # where the family has several
+    runs_scripts: ClassVar[bool] = True  # a file that starts with #! is a command
     markers: ClassVar[Mapping[str, str]] = frozendict()  # PEP 508's, where they are not Linux's
 
     @property
     def models(self) -> list[Cpu]:
         return [cpu for cpu in self.arch.models if cpu.runner in self.runners]
+
+    @property
+    def arches(self) -> tuple[Arch, ...]:
+        """Those that a file has code for."""
+        return tuple(dict.fromkeys(part.arch for part in self.parts))
 
     @property
     def wheel_tag(self) -> str:

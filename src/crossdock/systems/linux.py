@@ -18,6 +18,7 @@ class Linux(System):
     is_portable = False
     rpaths = ("$ORIGIN", "$ORIGIN/../lib")
     wording = Wording(name="Linux", how_to_tell="Run `uname -m` in a terminal.")
+    family = "linux"
     static_caveat: ClassVar[str]  # what a program that is linked with -static cannot do
 
     @property

@@ -49,7 +49,9 @@ def audit(
             found = list(any_tree.findings(tree, binaries, system, build_paths))
             facts = {"baseline": plan.row.baseline, "runtimes": runtimes_in(binaries, plan)}
             facts["external_libraries"] = external_libraries(binaries, system)
-            facts["contents"] = contents_of(tree, own, binaries) if kind == "archive" else None
+            facts["contents"] = (
+                contents_of(tree, own, binaries, system) if kind == "archive" else None
+            )
         if kind == "wheel":
             metadata = wheel.headers(wheel.dist_info(tree) / "METADATA")
             found[:0] = _wheel_findings(path.name, tree, binaries, plan)

@@ -19,6 +19,7 @@ _VERSIONS |= {str(level): name for level, name in enumerate(_RELEASES, 24)}
 
 class Android(System):
     os_name = "Android"
+    family, installers = "android", ("sh",)
     is_elf = True
     is_portable = False
     floor_variable = "ANDROID_API_LEVEL"

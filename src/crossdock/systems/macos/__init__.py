@@ -38,6 +38,7 @@ def _latest(*versions: str) -> str:
 
 class MacOS(System):
     os_name = "Darwin"
+    family, installers = "macos", ("sh", "homebrew")
     is_portable = False
     floor_variable = "MACOSX_DEPLOYMENT_TARGET"
     rpaths = ("@loader_path", "@loader_path/../lib")

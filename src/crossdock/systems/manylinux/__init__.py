@@ -20,7 +20,8 @@ _NEWEST = "2.43"
 
 
 class Manylinux(Linux):
-    floor_setting = floor_name = "glibc"
+    floor_setting = floor_name = libc = "glibc"
+    installers = ("sh", "homebrew")
     runners = ("qemu", "ime", "spacemit-qemu")
     can_build = uses_debian = True
     wording = replace(

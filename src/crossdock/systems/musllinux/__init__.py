@@ -18,6 +18,7 @@ lazy from crossdock.toolchains.toolchain import Toolchain
 
 class Musllinux(Linux):
     floor_setting, floor_name = "", "musl"
+    libc, installers = "musl", ("sh",)
     runners = ("qemu",)
     compiles_python = True
     wording = replace(Linux.wording, floor="Alpine or another Linux with musl {}", pip="21.2")

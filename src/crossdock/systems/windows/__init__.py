@@ -20,6 +20,8 @@ lazy from crossdock.toolchains.toolchain import Toolchain
 
 class Windows(System):
     os_name = "Windows"
+    family, installers = "windows", ("powershell", "scoop")
+    runs_scripts = False
     is_portable = False
     archive_name = "{name}-{tag}-bin-{id}.zip"
     runners = ("wine",)
