@@ -1,16 +1,17 @@
 """QEMU's user-mode emulators. Debian's are static, so they run from any folder."""
 
-import shutil
 from pathlib import Path
 
 from crossdock.fetch import debian
 from crossdock.hardware.architectures import ARCHES
+from crossdock.support.cache import store
+from crossdock.support.cache.keys import short_digest
 
 _ARCHES = sorted({arch.qemu for arch in ARCHES.values()} | {"hexagon"})
 
 
 def program(arch: str) -> Path:
-    return _folder() / f"qemu-{arch}"
+    return _folder() / f"usr/bin/qemu-{arch}"
 
 
 def version() -> str:
@@ -18,12 +19,9 @@ def version() -> str:
 
 
 def _folder() -> Path:
-    arch = debian.host_arch()
-    return debian.unpacked("QEMU", arch, ["qemu-user"], finish=_keep_ours, variant=_ARCHES)
+    def fill(root: Path) -> None:
+        # All the emulators together take 450 MB.
+        ours = [f"usr/bin/qemu-{arch}" for arch in _ARCHES]
+        debian.extract_alone("QEMU", debian.host_arch(), ["qemu-user"], root, only=ours)
 
-
-def _keep_ours(root: Path) -> None:
-    """All the emulators together take 450 MB."""
-    for arch in _ARCHES:
-        (root / f"usr/bin/qemu-{arch}").rename(root / f"qemu-{arch}")
-    shutil.rmtree(root / "usr")
+    return store.provide(f"qemu-{debian.STABLE}-{short_digest(_ARCHES)}", "QEMU", fill)

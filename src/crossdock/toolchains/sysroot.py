@@ -85,6 +85,10 @@ def add_to_archive(archive: Path, *members: Path) -> None:
     process.run([packaged.zig(), "ar", "qcsDL", archive, *members])
 
 
+def remove_from_archive(archive: Path, *names: str) -> None:
+    process.run([packaged.zig(), "ar", "dsD", archive, *names])
+
+
 def write_empty(folder: Path, *names: str) -> None:
     """Libraries and objects that a link may name, and whose contents are elsewhere."""
     for name in names:

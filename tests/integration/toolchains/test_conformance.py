@@ -5,6 +5,7 @@ import pytest
 from tests.support.conformance import Bench, gcc_answers
 from tests.support.projects import slow
 
+from crossdock.fetch import llvm
 from crossdock.formats.binary import binaries_in, read
 from crossdock.hardware.architectures import ARCHES
 
@@ -82,13 +83,29 @@ def test_c_on_musl(tmp_path, target):
 
 @pytest.mark.parametrize(
     "target",
-    ["linux-x64", slow("linux-armv7"), slow("musl-x64"), slow("musl-armv7"), "windows-x64"],
+    [*USUAL, slow("linux-armv7"), slow("musl-x64"), slow("musl-armv7"), "windows-x64"],
 )
 def test_cxx_on_the_runtime_that_we_ship(tmp_path, target):
     bench = Bench.of(target, tmp_path)
     assert bench.answers(*bench.cxx_probes()) == expected(Bench.cxx_probes, bench)
     assert len(list(bench.tree.glob("*/libc++*.*"))) == 1
     assert "LLVM" in (bench.tree / "licenses/libc++/copyright").read_text()
+
+
+@pytest.mark.parametrize(
+    ("target", "flag"),
+    [
+        ("linux-arm64", "-static-libstdc++"),
+        slow("linux-x64", "-static"),
+        *(slow(name, "-pie") for name in USUAL),
+    ],
+)
+def test_debian_s_libcxx_needs_no_new_glibc(tmp_path, target, flag):
+    bench = Bench.of(target, tmp_path)
+    program = bench.program("cxx/old_glibc.cpp", "-std=c++17", flag)
+    wanted = {"signed": "20", "unsigned": "15", "wide": "10", "pointer": "42", "copied": "1234"}
+    assert bench.answers(program, tmp_path) == wanted
+    assert bench.toolchain.versions["libc++"].startswith(f"1:{llvm.RELEASE}.")
 
 
 @pytest.mark.parametrize(

@@ -97,6 +97,15 @@ def test_a_package_alone(archive, tmp_path):
     assert debian.version(root, "app") == "1"
 
 
+def test_only_some_paths_of_a_package(archive, tmp_path):
+    archive.add("app", {"./usr/bin/a1": b"1", "./usr/bin/a2": "a1", "./usr/lib/b": b"2"})
+    archive.publish()
+    root = files.fresh_folder(tmp_path / "root")
+    debian.extract_alone("the tool", "arm64", ["app"], root, only=["*/a?"])
+    assert (root / "usr/bin/a2").read_bytes() == b"1"
+    assert not (root / "usr/lib").exists()
+
+
 def test_only_what_is_shipped_gets_updates_where_its_port_has_them(archive):
     archive.add("lib", version="1.9")
     archive.add("lib", version="1.10", suite="trixie-security")

@@ -3,7 +3,7 @@
 import json
 import platform
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 lazy import tarfile
@@ -52,10 +52,18 @@ def unpacked(
 
 
 def extract_alone(
-    what: str, arch: str, packages: Iterable[str], root: Path, suite: str = STABLE
+    what: str,
+    arch: str,
+    packages: Iterable[str],
+    root: Path,
+    suite: str = STABLE,
+    only: Sequence[str] = (),
 ) -> None:
-    """Unpack `packages` into the empty `root`, without those that they depend on."""
-    _extract(what, [suite], arch, packages, root, alone=True)
+    """Unpack `packages` into the empty `root`, without those that they depend on.
+
+    `only` has globs for the paths that are wanted, if not all are.
+    """
+    _extract(what, [suite], arch, packages, root, alone=True, only=only)
 
 
 def source(what: str, package: str, suite: str, folder: Path) -> str:
@@ -102,11 +110,17 @@ def _mirrors(what: str) -> Iterator[Mirrors]:
 
 
 def _extract(
-    what: str, suites: list[str], arch: str, names: Iterable[str], root: Path, alone: bool = False
+    what: str,
+    suites: list[str],
+    arch: str,
+    names: Iterable[str],
+    root: Path,
+    alone: bool = False,
+    only: Sequence[str] = (),
 ) -> dict[str, list[str]]:
     with _mirrors(what) as mirrors:
         packages = choose(mirrors, suites, arch, names, alone)
-        contents = unpack_all(mirrors, packages, root)
+        contents = unpack_all(mirrors, packages, root, only)
     versions = {package.name: package.version for package in packages}
     (root / _VERSIONS).write_text(json.dumps(versions, indent=1, sort_keys=True))
     return contents

@@ -28,9 +28,11 @@ def choose(
         return [*map(resolver.named, names)] if alone else resolver.with_dependencies(names)
 
 
-def unpack_all(mirrors: Mirrors, packages: Sequence[Package], path: Path) -> dict[str, list[str]]:
+def unpack_all(
+    mirrors: Mirrors, packages: Sequence[Package], path: Path, only: Sequence[str] = ()
+) -> dict[str, list[str]]:
     """`packages` are in the order of installation. Gives the paths of each."""
-    root = Root(path, [package.name for package in packages])
+    root = Root(path, [package.name for package in packages], only)
 
     def unpack(package: Package) -> list[str]:
         return root.unpack(package.name, mirrors.cached(package.addresses, package.file))

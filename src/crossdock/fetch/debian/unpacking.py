@@ -1,5 +1,6 @@
 """Unpacks packages into one root, several at a time. Nothing lands or points outside it."""
 
+import fnmatch
 import os
 import posixpath
 import re
@@ -24,9 +25,13 @@ _UNREAD = re.compile(
 class Root:
     """Links are made last, so no file is ever written through one."""
 
-    def __init__(self, path: Path, order: Sequence[str]) -> None:
-        """Of two packages with one file, the later wins: Debian's would divert the other's."""
+    def __init__(self, path: Path, order: Sequence[str], only: Sequence[str] = ()) -> None:
+        """Of two packages with one file, the later wins: Debian's would divert the other's.
+
+        With `only`, paths that match none of those globs are left out.
+        """
         self._path = path
+        self._wanted = re.compile("|".join(map(fnmatch.translate, only)))
         self._rank = {package: rank for rank, package in enumerate(order)}
         self._lock = threading.Lock()
         self._owners: dict[str, str] = {}
@@ -39,7 +44,7 @@ class Root:
             for member in contents:
                 process.end_if_stopping()
                 name = _inside(package, member.name)
-                if _UNREAD.match(name) or member.isdev():
+                if _UNREAD.match(name) or member.isdev() or not self._wanted.match(name):
                     continue
                 if member.isdir():
                     (self._path / name).mkdir(parents=True, exist_ok=True)
@@ -60,7 +65,7 @@ class Root:
             path = self._path / name
             original = None if member.issym() else _inside(package, member.linkname)
             if original and original not in self._owners:
-                continue  # it was documentation
+                continue  # it was left out
             if path.is_dir(follow_symlinks=False) or not self._claim(package, name):
                 continue
             if original:

@@ -47,11 +47,19 @@ def compile_runtime(
 ) -> Path:
     """Make libc++.a in `entry`. `more` is a folder of sources, and `without` a file's name."""
     library = sysroot.library()
+    found = (path for name in (*_SOURCES, more) if name for path in (library / name).glob("*.cpp"))
+    sources = [path for path in found if path.name not in (*_UNUSED, without)]
+    return compile_sources(compiler, entry, flags, sources)
+
+
+def compile_sources(
+    compiler: str, entry: Path, flags: Sequence[str], sources: Iterable[Path]
+) -> Path:
+    """Add them to libc++.a in `entry`, and put its licence there."""
+    library = sysroot.library()
     shutil.copyfile(
         library / "libcxx/LICENSE.TXT", files.fresh_folder(entry / _NOTICE) / "copyright"
     )
-    found = (path for name in (*_SOURCES, more) if name for path in (library / name).glob("*.cpp"))
-    sources = [path for path in found if path.name not in (*_UNUSED, without)]
     folders = (f"-I{library}/libcxx/{name}" for name in ("src", "libc"))
     compile_archive(entry / "libc++.a", [compiler, *_FLAGS, *folders, *flags], sources)
     return entry / "libc++.a"

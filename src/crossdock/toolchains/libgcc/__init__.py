@@ -66,8 +66,9 @@ def _add_cpu_model(arch: Arch, archive: Path) -> str:
     """Put compiler-rt's first in `archive`, where the linker prefers it. Gives its version."""
     package, member = f"libclang-rt-{llvm.RELEASE}-dev", f"{arch.cpu_model}.c.o"
     with files.scratch_folder() as root:
-        debian.extract_alone(f"compiler-rt for {arch.name}", arch.debian, [package], root)
-        builtins = next(root.glob(f"usr/lib/**/libclang_rt.builtins-{arch.zig}.a"))
+        what, name = f"compiler-rt for {arch.name}", f"libclang_rt.builtins-{arch.zig}.a"
+        debian.extract_alone(what, arch.debian, [package], root, only=[f"*/{name}"])
+        builtins = next(root.glob(f"usr/lib/**/{name}"))
         process.run([packaged.zig(), "ar", "x", builtins, member], cwd=root)
         flags = (*target_flags(arch), "-O2", "-fPIC", "-Wall", "-Wextra", "-Werror")
         process.run([packaged.zig(), "clang", *flags, "-c", _MEMSET], cwd=root)

@@ -84,7 +84,7 @@ def write_commands(
     return replace(
         toolchain,
         env=env,
-        versions={**toolchain.versions, **extra.versions},
+        versions={**toolchain.versions, **library.versions, **extra.versions},
         roots=(*toolchain.roots, *extra.roots),
         pkg_config=extra.pkg_config,
         library_folders=library_folders,
@@ -98,7 +98,7 @@ def libcxx(arch: str, floor: str) -> Path:
     def fill(entry: Path) -> None:
         with files.scratch_folder() as scratch:
             commands = write_toolchain(ARCHES[arch], floor, scratch, scratch).env
-            cxx.fill_libcxx(commands["CC"], commands["CXX"], entry)
+            cxx.fill_libcxx(arch, floor, commands, entry)
 
     return store.provide(cxx.libcxx_entry(arch, floor).name, f"libc++ for linux-{arch}", fill)
 

@@ -6,8 +6,8 @@ needs a new glibc, and would give each binary its own error categories and empty
 """
 
 import shutil
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -19,8 +19,10 @@ from crossdock.hardware.architectures import ARCHES, Arch
 from crossdock.support import files, process
 from crossdock.support.cache import store
 from crossdock.toolchains import libcxx, scripts, sysroot
+from crossdock.toolchains.libcxx import prebuilt
 
 SHARED_LIBCXX = "libc++_shared.so"
+MUSL = "musl"  # in place of a glibc floor
 _GCC = frozendict({debian.STABLE: 14, debian.OLDSTABLE: 12})
 
 
@@ -31,6 +33,7 @@ class CxxLibrary:
     flags: list[str]
     is_shipped: bool = False  # else the system has it, and even its headers are in the entry
     notices: Notices = field(default_factory=Notices)
+    versions: Mapping[str, str] = frozendict()
 
 
 def cxx_library(
@@ -42,7 +45,10 @@ def cxx_library(
             folders = (f"{entry}/include/{name}" for name in ("", "target", "backward"))
             flags = ["-stdlib=libstdc++", *(w for f in folders for w in ("-stdlib++-isystem", f))]
             return CxxLibrary(entry, scripts.provide(entry, libstdcxx, arch.name, suite), flags)
-    return own_libcxx(arch, floor, root, make_libcxx)
+    library = own_libcxx(arch, floor, root, make_libcxx)
+    if not _is_prebuilt(arch.name, floor):
+        return library
+    return replace(library, versions=sysroot.versions(prebuilt.original(arch)))
 
 
 def own_libcxx(
@@ -61,13 +67,19 @@ def libstdcxx(arch: str, suite: str) -> Path:
 
 
 def libcxx_entry(arch: str, floor: str) -> Path:
-    return store.tools() / libcxx.entry_name(f"linux-{arch}-{floor}")
+    origin = "-from-debian" * _is_prebuilt(arch, floor)
+    return store.tools() / libcxx.entry_name(f"linux-{arch}-{floor}{origin}")
 
 
-def fill_libcxx(cc: str, cxx: str, entry: Path) -> None:
+def fill_libcxx(arch: str, floor: str, commands: Mapping[str, str], entry: Path) -> None:
+    """`commands` has the toolchain's CC and CXX."""
+    cc, cxx = commands["CC"], commands["CXX"]
     flags = ("-fPIC", "-fvisibility=hidden", "-fvisibility-inlines-hidden")
     lib = files.fresh_folder(entry / "lib")
-    archive = libcxx.compile_runtime(cxx, entry, flags).move_into(lib)
+    if _is_prebuilt(arch, floor):
+        archive = prebuilt.adapt(ARCHES[arch], cxx, entry, flags).move_into(lib)
+    else:
+        archive = libcxx.compile_runtime(cxx, entry, flags).move_into(lib)
     with files.scratch_folder() as scratch:
         # A version of its own keeps its symbols and libstdc++'s apart in one process.
         (scratch / "versions").write_text("LLVM_CXX { global: *; };")
@@ -78,6 +90,10 @@ def fill_libcxx(cc: str, cxx: str, entry: Path) -> None:
     archive.rename(lib / "libc++_static.a")
     _write_link_names(lib, f"AS_NEEDED({SHARED_LIBCXX})", "libc++_static.a")
     sysroot.write_empty(lib, "libstdc++fs.a", "libc++fs.a", "libsupc++.a", "libc++abi.a")
+
+
+def _is_prebuilt(arch: str, floor: str) -> bool:
+    return floor != MUSL and arch in prebuilt.ARCHES
 
 
 def _libstdcxx_entry(arch: str, suite: str) -> Path:

@@ -2,9 +2,9 @@
 
 import os
 import re
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from packaging.version import Version
@@ -12,6 +12,8 @@ from packaging.version import Version
 from crossdock.fetch import debian, notices
 from crossdock.fetch.notices import Notices
 from crossdock.hardware.architectures import Arch
+from crossdock.support import files
+from crossdock.support.cache import store
 
 # These come from our sysroot when linking, and from the target's root when running.
 _LIBC_NAMES = ("c", "m", "dl", "rt", "pthread", "util", "resolv", "stdc++", "gcc_s")
@@ -49,7 +51,9 @@ def system_libraries(arch: Arch, glibc: str, named: Sequence[str]) -> SystemLibr
     suite = debian.oldest_suite(arch.debian) if is_older else debian.STABLE
     what = f"{', '.join(named) or 'zlib'} for {arch.name}"
     if not named:
-        root = debian.unpacked(what, arch.debian, [ZLIB], suite, _keep_zlib, "zlib alone")
+        root = store.provide(
+            f"zlib-{suite}-{arch.name}", what, partial(_fill_zlib, arch, suite, what)
+        )
         return SystemLibraries((root,), arch.triplet)
     packages = (*named, ZLIB, notices.COMMON_TEXTS)
     root = debian.unpacked(
@@ -60,16 +64,13 @@ def system_libraries(arch: Arch, glibc: str, named: Sequence[str]) -> SystemLibr
     return SystemLibraries((root,), arch.triplet, versions, Notices.in_root(root, named), flags)
 
 
-def _keep_zlib(root: Path) -> None:
-    """The rest is Debian's C library, which is newer than the row's."""
+def _fill_zlib(arch: Arch, suite: str, what: str, root: Path) -> None:
+    """Without what it depends on: Debian's C library, which is newer than the row's."""
     patterns = ("include/zlib.h", "include/zconf.h", "lib/*/libz.so", "lib/*/pkgconfig/zlib.pc")
-    kept = {path: path.read_bytes() for name in patterns for path in root.glob(f"usr/{name}")}
-    for folder in root.iterdir():
-        if folder.is_dir() and not folder.is_symlink():
-            shutil.rmtree(folder)
-    for path, content in kept.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+    with files.scratch_folder() as whole:
+        debian.extract_alone(what, arch.debian, [ZLIB, "zlib1g"], whole, suite)
+        for path in (path for name in patterns for path in whole.glob(f"usr/{name}")):
+            files.copy(path.resolve(), root / path.relative_to(whole))
     relocate_pkg_config(root)
 
 

@@ -15,8 +15,6 @@ from crossdock.toolchains.linux.system_libraries import ZLIB, SystemLibraries
 from crossdock.toolchains.musl import for_python, libc, libraries
 from crossdock.toolchains.toolchain import Toolchain
 
-_FLOOR = "musl"
-
 
 def write_toolchain(
     arch: Arch, folder: Path, tree: Path, packages: Sequence[str] = (), flags: Sequence[str] = ()
@@ -50,7 +48,7 @@ def libcxx(arch: str, floor: str) -> Path:
     def fill(entry: Path) -> None:
         with files.scratch_folder() as scratch:
             commands = _write(ARCHES[arch], scratch, scratch).env
-            cxx.fill_libcxx(commands["CC"], commands["CXX"], entry)
+            cxx.fill_libcxx(arch, floor, commands, entry)
 
     return store.provide(cxx.libcxx_entry(arch, floor).name, f"libc++ for musl-{arch}", fill)
 
@@ -69,5 +67,5 @@ def _write(
         [*libc.target_flags(arch), "--unwindlib=libunwind"],
         libc.notices(arch),
     )
-    cxx_library = cxx.own_libcxx(arch, _FLOOR, root, libcxx)
+    cxx_library = cxx.own_libcxx(arch, cxx.MUSL, root, libcxx)
     return linux.write_commands(c_library, cxx_library, folder, tree, extra, flags)
