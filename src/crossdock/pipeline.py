@@ -2,13 +2,15 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from crossdock.build import sdks
 from crossdock.build.rows import Build
+from crossdock.fetch.prefetch import prefetching
 from crossdock.manifest import Manifest, TargetResult
 from crossdock.plan import Plan
-from crossdock.release import hosts, output, reuse
+from crossdock.release import first_run, hosts, output, reuse
 from crossdock.release.scheduler import Finished, run_builds
 from crossdock.support.cache import cleaning
 from crossdock.support.errors import InputError
@@ -55,7 +57,11 @@ def release(
             )
             return reuse.checked(build, built, workspace, trusted) if run else built
 
-        finished = run_builds(builds, workspace, work)
+        def work_with_prefetch(build: Build) -> TargetResult:
+            with prefetching(partial(first_run.fetches, build, run)):
+                return work(build)
+
+        finished = run_builds(builds, workspace, work_with_prefetch)
         results = {b: (done.result, workspace.products(b.name)) for b, done in finished.items()}
         folder, manifest = output.add_results(plan.out, plan.root, empty, results)
         # While the workspace is held, so that this run's logs are spared.

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from crossdock.build import emulator
 from crossdock.build.backends import Backend
 from crossdock.build.backends.cmake_toolchain import EMULATE_COMMANDS
 from crossdock.build.job import Built, Job
@@ -18,7 +19,7 @@ def attempt(backend: Backend, prepare: Callable[[Path], Job], tree: Path) -> tup
     job = prepare(files.fresh_folder(tree))
     while True:
         try:
-            return job, backend.build(job)
+            return job, _build(backend, job)
         except CommandError as error:
             if job.toolchain.kind != "zig":
                 raise
@@ -34,3 +35,10 @@ def attempt(backend: Backend, prepare: Callable[[Path], Job], tree: Path) -> tup
                 job = replace(job, env={**job.env, EMULATE_COMMANDS: "1"})
                 continue
             raise CommandError(f"{error}\n{advice or ''}".rstrip()) from None
+
+
+def _build(backend: Backend, job: Job) -> Built:
+    try:
+        return backend.build(job)
+    finally:
+        emulator.require_fetched(job.tree)

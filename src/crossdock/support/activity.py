@@ -48,9 +48,11 @@ def step(text: str) -> None:
 @contextmanager
 def reporting(show: Callable[[str], None], log_path: Path) -> Iterator[None]:
     log_path.parent.mkdir(parents=True, exist_ok=True)
-    with log_path.open("w", encoding="utf-8") as log_file:
-        token = _current.set(Activity(show, log_file))
-        try:
-            yield
-        finally:
-            _current.reset(token)
+    with log_path.open("w", encoding="utf-8") as log_file, reporting_to(Activity(show, log_file)):
+        yield
+
+
+@contextmanager
+def reporting_to(activity: Activity) -> Iterator[None]:
+    with _current.set(activity):
+        yield

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 import filelock
@@ -15,6 +16,7 @@ from crossdock.support.errors import InputError
 
 _STAMP = ".stamp"
 _CAN_SEAL = os.name == "posix"  # Windows ignores the mode of a folder
+_on_miss: ContextVar[tuple[Callable[[], object], ...]] = ContextVar("on_miss", default=())
 
 
 def root() -> Path:
@@ -63,12 +65,21 @@ def provide(name: str, what: str, fill: Callable[[Path], object]) -> Path:
     """The read-only tool folder `name`. `fill` first makes it elsewhere, so it must be movable."""
     path = tools() / name
     if not _is_sealed(path):
+        for notify in _on_miss.get():
+            notify()
         with locked(path, what):
             if not _is_sealed(path):
                 activity.step(f"setting up {what} (first use only)")
                 put(path, fill, seal=_CAN_SEAL)
     inputs.current().tools[name] = stamp(name)
     return path
+
+
+@contextmanager
+def on_miss(notify: Callable[[], object]) -> Iterator[None]:
+    """Call `notify` whenever this thread is about to make a tool, or to wait for one."""
+    with _on_miss.set((*_on_miss.get(), notify)):
+        yield
 
 
 def _is_sealed(path: Path) -> bool:

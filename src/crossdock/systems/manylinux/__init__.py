@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import override
 
@@ -11,8 +12,10 @@ from crossdock.hardware.architectures import ARCHES
 from crossdock.systems.linux import Linux, named
 lazy import crossdock.systems.manylinux.audit as audit
 lazy from crossdock.fetch import debian
+lazy from crossdock.fetch.prefetch import prefetching
 lazy from crossdock.formats.binary import Binary
 lazy from crossdock.toolchains import linux
+lazy from crossdock.toolchains.linux import glibc
 lazy from crossdock.toolchains.linux.system_libraries import system_libraries
 lazy from crossdock.toolchains.toolchain import Toolchain
 
@@ -68,7 +71,8 @@ class Manylinux(Linux):
 
     @override
     def toolchain(self, folder: Path, tree: Path) -> Toolchain:
-        libraries = system_libraries(self.arch, self.floor, self.packages)
+        with prefetching(lambda: [partial(glibc.dynamic_sysroot, self.arch, self.floor)]):
+            libraries = system_libraries(self.arch, self.floor, self.packages)
         flags = self.baseline_flags
         return linux.write_toolchain(self.arch, self.floor, folder, tree, libraries, flags)
 
