@@ -60,7 +60,7 @@ jobs:
       matrix:
         include: ${{ fromJSON(needs.plan.outputs.plan).jobs.build }}
     env:
-      ROW: ${{ matrix.id }}
+      ROWS: ${{ matrix.rows }}
       TAG: ${{ fromJSON(needs.plan.outputs.plan).tag }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -84,8 +84,7 @@ jobs:
             !${{ env.CROSSDOCK_CACHE }}/tools/debian-indexes
           key: tools-${{ matrix.runner }}-${{ matrix.id }}-${{ hashFiles('matrix.yaml') }}
           restore-keys: tools-${{ matrix.runner }}-${{ matrix.id }}-
-      - run: nox -s "build($ROW)" -- --tag "$TAG" --out "$RUNNER_TEMP/dist"
-      - run: nox -s "smoke($ROW)" -- --tag "$TAG" --out "$RUNNER_TEMP/dist"
+      - run: nox -s release -- --only "$ROWS" --tag "$TAG" --out "$RUNNER_TEMP/dist"
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: part-build-${{ matrix.id }}
@@ -131,7 +130,7 @@ jobs:
           restore-keys: tools-${{ matrix.runner }}-${{ matrix.id }}-
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: part-build-${{ matrix.id }}
+          name: part-build-${{ matrix.build }}
           path: ${{ runner.temp }}/dist/${{ fromJSON(needs.plan.outputs.plan).tag }}
       - run: nox -s "smoke($ROW)" -- --tag "$TAG" --out "$RUNNER_TEMP/dist"
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1

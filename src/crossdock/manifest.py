@@ -206,7 +206,8 @@ class TargetResult(Record):
         tools = dict(self.tools)
         for name, version in later.tools.items():
             # Where the builds got different versions, all are named, and a rebuild pins none.
-            tools[name] = ", ".join(sorted({version, *tools.get(name, version).split(", ")}))
+            versions = {*version.split(", "), *tools.get(name, version).split(", ")}
+            tools[name] = ", ".join(sorted(versions))
         ordered = sorted(assets.values(), key=lambda asset: _KINDS.index(asset.kind))
         both = self.model_copy(update={"files": tuple(ordered), "tools": tools})
         latest = {(c.file, c.cpu, c.how, c.python, c.platform): c for c in checks}

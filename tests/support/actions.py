@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,7 +42,9 @@ class Run:
     secrets: dict = field(default_factory=dict)
     pages: Pages | None = None
     machines: dict = field(default_factory=dict)  # the words that start a runner's own Python
+    has_tools: bool = True  # else each job starts with an empty cache, as a tag's does
     attempt: int = 0
+    seconds: dict = field(default_factory=dict)  # each job's, by its name
     finished: dict = field(default_factory=dict)  # each job's outputs, by its key
     site_artifacts: list = field(default_factory=list)  # (name, id), from every attempt
 
@@ -71,9 +74,10 @@ class Run:
         return self
 
     def _job(self, key, job, scope):
-        state = "failure"
+        state, started = "failure", time.monotonic()
         try:
             outputs, state = self._steps(key, job, scope), "success"
+            self.seconds[_fill(job["name"], scope)] = time.monotonic() - started
             return outputs
         finally:
             if "github-pages" in str(job.get("environment")):
@@ -86,7 +90,8 @@ class Run:
         for module in ("crossdock", "nox"):
             files.write_launcher(machine / "bin" / module, *python, "-m", module)
         temp, cache = files.fresh_folder(machine / "temp"), machine / ".cache/crossdock"
-        (files.fresh_folder(cache) / "tools").symlink_to(store.tools())
+        if self.has_tools:
+            (files.fresh_folder(cache) / "tools").symlink_to(store.tools())
         scope = scope | {"runner": {"temp": temp}, "steps": {}}
         for step in job["steps"]:
             if "uses" in step:
@@ -155,8 +160,9 @@ def _evaluate(expression, scope):
     return eval(expression.replace("&&", "and").replace("||", "or"), names)
 
 
-def _filled(mapping, scope):
-    def fill(text):
-        return _EXPRESSION.sub(lambda match: str(_evaluate(match[1], scope)), str(text))
+def _fill(text, scope):
+    return _EXPRESSION.sub(lambda match: str(_evaluate(match[1], scope)), str(text))
 
-    return {name: fill(value) for name, value in mapping.items()}
+
+def _filled(mapping, scope):
+    return {name: _fill(value, scope) for name, value in mapping.items()}

@@ -12,8 +12,9 @@ lazy from crossdock.build import sdks
 lazy from crossdock.build.rows import RowPlan
 lazy from crossdock.check.forecast import forecast
 lazy from crossdock.cli.grid import Grid, Row, row_of
-lazy from crossdock.matrix.machines import build_runner, native_runners
+lazy from crossdock.matrix.machines import native_runners
 lazy from crossdock.plan import Plan, make_plan
+lazy from crossdock.release.jobs import build_jobs
 lazy from crossdock.render import columns, installers
 lazy from crossdock.support.console import terminal
 lazy from crossdock.support.console.grid import fill
@@ -71,10 +72,18 @@ def _as_data(plan: Plan, files: dict[str, list[str]]) -> dict[str, object]:
 
 def _jobs(plan: Plan) -> dict[str, list[dict[str, str]]]:
     """The workflow's two fan-outs."""
-    rows = [planned.row for planned in plan.rows if not planned.disabled]
+    jobs = build_jobs(plan)
     return {
-        "build": [{"id": row.id, "runner": build_runner(row)} for row in rows],
-        "smoke": [{"id": row.id, "runner": name} for row in rows for name in native_runners(row)],
+        "build": [
+            {"id": job.id, "runner": job.runner, "rows": ",".join(row.id for row in job.rows)}
+            for job in jobs
+        ],
+        "smoke": [
+            {"id": row.id, "runner": runner, "build": job.id}
+            for job in jobs
+            for row in job.rows
+            for runner in native_runners(row.row)
+        ],
     }
 
 

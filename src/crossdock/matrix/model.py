@@ -28,6 +28,7 @@ from crossdock.systems import PLATFORMS
 
 ARTIFACTS = ("wheel", "archive", "sdist")
 BUILDERS = ("auto", "cmake", "meson", "cibuildwheel", "command")
+MOST_JOBS = 256  # that GitHub allows in one fan-out
 # Keys below these are the user's own words, so their letter case is kept.
 VERBATIM_SECTIONS = ("defines", "env", "second-toolchains", "config-settings")
 SECOND_TOOLCHAINS = ("hexagon",)
@@ -361,6 +362,12 @@ class Ci(Section):
     )
     simple_url: IndexAddress | None = Field(
         default=None, description="The index's pages for pip. Default: `simple/` below `index`."
+    )
+    jobs: int | None = Field(
+        default=None,
+        gt=0,
+        le=MOST_JOBS,
+        description="The most jobs that share the rows. Default: one for each ten minutes of work.",
     )
     pypi_rules: bool = Field(default=True, description="Hold the packages to PyPI's rules.")
     attest: bool = Field(default=True, description="Attest where the files were built.")

@@ -39,6 +39,8 @@ def test_a_tag_push_gives_the_release_that_one_machine_makes(
     run.run()
 
     assert list(run.finished) == list(run.workflow["jobs"])
+    parts = {path.name for path in run.artifacts.glob("part-*")}
+    assert parts == {"part-build-x64+2", "part-smoke-x64-ubuntu-24.04"}
     [release] = github.releases
     assert (release.draft, release.hashes()) == (False, shipped(project.root / "dist/b2"))
     assert release.body == (project.root / "dist/b2/NOTES.md").read_text()

@@ -42,6 +42,13 @@ def test_checks_from_every_machine_are_joined(demo, part, tmp_path):
     assert (row.verified, len(row.checks), row.tools) == ("native", 4, {"zig": "1", "python": "3"})
 
 
+def test_a_row_that_several_parts_carry_names_each_version_once(demo, part, tmp_path):
+    for name in ("built", "native"):
+        part(name, "pure", tools={"numpy": "2.3, 2.4"})
+    _, manifest = merge(demo.plan(), [tmp_path / "parts"])
+    assert manifest.targets["pure"].tools == {"numpy": "2.3, 2.4"}
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

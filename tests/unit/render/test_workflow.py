@@ -78,7 +78,7 @@ def test_every_form_is_clean_and_only_publishing_holds_secrets(demo, crossdock, 
 def test_the_linters_can_fail(demo, crossdock):
     path = configure(demo)
     crossdock("workflow")
-    path.write_text(path.read_text().replace("$ROW", "${{ github.event.pull_request.title }}"))
+    path.write_text(path.read_text().replace("$ROWS", "${{ github.event.pull_request.title }}"))
     lint(path, expect=1)
 
 
@@ -92,6 +92,14 @@ def test_a_project_in_a_subfolder(demo, crossdock):
     assert yaml.safe_load(path.read_text())["defaults"]["run"]["working-directory"] == "sub dir"
     assert "workflow --check --matrix rows.yaml" in path.read_text()
     lint(path)
+
+
+def test_only_native_jobs_can_pass_githubs_limit(demo, crossdock):
+    configure(demo)
+    demo.set_rows(*(f"{{id: row{n}, artifacts: archive}}" for n in range(257)))
+    crossdock("workflow")
+    demo.replace("matrix.yaml", "platform: any", "platform: macos-arm64")
+    assert "need 257 native ones" in crossdock("workflow", expect=2)
 
 
 def test_check_and_overwriting(demo, crossdock):
