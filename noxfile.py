@@ -6,7 +6,6 @@
 #     "build>=1.6",
 #     "cibuildwheel>=4.4,<5",
 #     "cmake==4.5.2",
-#     "cyclonedx-python-lib>=11.14,<12",
 #     "delvewheel>=1.13.2,<2; sys_platform == 'linux'",
 #     "filelock>=4.7",
 #     "github3.py>=4.0.1,<5; platform_machine != 'ARM64' and (sys_platform != 'darwin' or platform_machine != 'x86_64')",

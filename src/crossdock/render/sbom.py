@@ -1,14 +1,16 @@
-"""A release's CycloneDX bill of materials, from its manifest alone."""
+"""A release's CycloneDX bill of materials, from its manifest alone.
 
+Not through CycloneDX's library, whose time grows with the square of the number of files. The tests
+hold this to its schema.
+"""
+
+import json
 import uuid
+from typing import Any
 
-from cyclonedx.model import HashAlgorithm, HashType, Property
-from cyclonedx.model.bom import Bom
-from cyclonedx.model.component import Component, ComponentType
-from cyclonedx.model.license import LicenseExpression
-from cyclonedx.output.json import JsonV1Dot6
+from crossdock.manifest import Asset, Manifest, TargetResult
 
-from crossdock.manifest import Manifest, TargetResult
+type Component = dict[str, Any]
 
 _LLVM = "Apache-2.0 WITH LLVM-exception"
 _GCC = "GPL-3.0-or-later WITH GCC-exception-3.1"
@@ -29,28 +31,43 @@ def sbom_text(manifest: Manifest) -> str:
     """The same for the same files: it holds no time, and nothing of where they were run."""
     rows = [row for row in manifest.targets.values() if row.status == "built"]
     hashes = "".join(asset.sha256 for row in rows for asset in row.files)
-    bom = Bom(serial_number=uuid.uuid5(uuid.NAMESPACE_OID, manifest.tag + hashes))
-    bom.metadata.timestamp = None  # type: ignore[assignment]
-    bom.metadata.component = release = Component(
-        name=manifest.name,
-        version=manifest.version or manifest.tag,
-        type=ComponentType.APPLICATION,
-        bom_ref=f"{manifest.name}-{manifest.tag}",
-        properties=[Property(name="git:commit", value=manifest.commit)] if manifest.commit else [],
-    )
-    shipped = []
+    files, runtimes, needs = [], dict[str, Component](), {}
     for row in rows:
         for asset in row.files:
-            digest = HashType(alg=HashAlgorithm.SHA_256, content=asset.sha256)
-            file = Component(
-                name=asset.name, type=ComponentType.FILE, bom_ref=asset.name, hashes=[digest]
-            )
-            runtimes = [_runtime(name, row) for name in asset.runtimes]
-            bom.components.update([file, *runtimes])
-            bom.register_dependency(file, runtimes)
-            shipped.append(file)
-    bom.register_dependency(release, shipped)
-    return JsonV1Dot6(bom).output_as_string(indent=1) + "\n"
+            own = {(c := _runtime(name, row))["bom-ref"]: c for name in asset.runtimes}
+            files.append(_file(asset))
+            runtimes |= own
+            needs[asset.name] = sorted(own)
+    release = _release(manifest)
+    needs = {**needs, **{ref: [] for ref in runtimes}, release["bom-ref"]: sorted(needs)}
+    bom = {
+        "components": sorted(
+            [*files, *runtimes.values()], key=lambda c: (c["type"], c["name"], c["bom-ref"])
+        ),
+        "dependencies": [_filled(dependsOn=needs[ref], ref=ref) for ref in sorted(needs)],
+        "metadata": {"component": release},
+        "serialNumber": uuid.uuid5(uuid.NAMESPACE_OID, manifest.tag + hashes).urn,
+        "version": 1,
+        "$schema": "http://cyclonedx.org/schema/bom-1.6.schema.json",
+        "bomFormat": "CycloneDX",
+        "specVersion": "1.6",
+    }
+    return json.dumps(_filled(**bom), indent=1) + "\n"
+
+
+def _release(manifest: Manifest) -> Component:
+    return _component(
+        f"{manifest.name}-{manifest.tag}",
+        name=manifest.name,
+        properties=manifest.commit and [{"name": "git:commit", "value": manifest.commit}],
+        type="application",
+        version=manifest.version or manifest.tag,
+    )
+
+
+def _file(asset: Asset) -> Component:
+    hashes = [{"alg": "SHA-256", "content": asset.sha256}]
+    return _component(asset.name, hashes=hashes, name=asset.name, type="file")
 
 
 def _runtime(name: str, row: TargetResult) -> Component:
@@ -61,11 +78,19 @@ def _runtime(name: str, row: TargetResult) -> Component:
         version, origin = f"zig-{row.tools['ziglang']}", "The copy that comes with zig"
     else:
         version, origin = None, "From the row's own compiler"
-    return Component(
-        name=name,
-        version=version,
+    return _component(
+        f"{name}@{version}" if version else name,
         description=origin,
-        type=ComponentType.LIBRARY,
-        bom_ref=f"{name}@{version}" if version else name,
-        licenses=[LicenseExpression(_LICENCES[name])] if name in _LICENCES else [],
+        licenses=name in _LICENCES and [{"expression": _LICENCES[name]}],
+        name=name,
+        type="library",
+        version=version,
     )
+
+
+def _component(ref: str, **fields: object) -> Component:
+    return {"bom-ref": ref, **_filled(**fields)}
+
+
+def _filled(**fields: object) -> dict[str, object]:
+    return {key: value for key, value in fields.items() if value}
