@@ -155,7 +155,7 @@ class TargetResult(Record):
         """Why the row failed, if either its status or one of its checks says that it did."""
         if self.status == "failed":
             return self.reason or "no reason was recorded"
-        return self.with_checks(self.checks).reason
+        return _first_failure(self.checks)
 
     def has_failed_build(self) -> bool:
         """A build that failed before it had a file leaves a reason, and no check to show for it."""
@@ -174,7 +174,8 @@ class TargetResult(Record):
         A wheel whose interpreter exists on no machine needs one for another Python to vouch for
         it: of this row, or among `vouchers`.
         """
-        assets, vouchers = self.with_checks(self.checks).files, {*vouchers, *vouchers_in([self])}
+        assets = self.checked_files()
+        own = _vouchers(self.platform, assets)
         # A static library cannot be run. Its vendor's linker has to accept it instead.
         linked = {c.file for c in self.checks if c.passed and c.how == "not-run"}
         return [
@@ -182,8 +183,13 @@ class TargetResult(Record):
             for asset in assets
             if asset.name not in linked
             if asset.verified == "not-run" and not self.allow_not_run
-            if not (asset.lacks_interpreter and (self.platform, asset.project) in vouchers)
+            if not asset.lacks_interpreter
+            or not any((self.platform, asset.project) in some for some in (own, vouchers))
         ]
+
+    def checked_files(self) -> list[Asset]:
+        """Its files, each with the status that follows from the checks."""
+        return [_verified(asset, self.checks) for asset in self.files]
 
     def is_intact_in(self, folder: Path) -> bool:
         return not any(asset.mismatch_in(folder) for asset in self.files)
@@ -221,10 +227,10 @@ class TargetResult(Record):
         checks = tuple(checks)
         assets = tuple(_verified(asset, checks) for asset in self.files)
         levels = [asset.verified for asset in assets if asset.verified]
-        failure = next((check for check in checks if not check.passed), None)
+        failure = _first_failure(checks)
         update = {
             "status": "failed" if failure else "built",
-            "reason": failure and f"{failure.file} on {failure.cpu}: {failure.error}",
+            "reason": failure,
             "verified": min(levels, key=_WEAKEST_FIRST.index, default=None),
             "files": assets,
             "checks": checks,
@@ -232,13 +238,16 @@ class TargetResult(Record):
         return self.model_copy(update=update)
 
 
+def _first_failure(checks: Iterable[Check]) -> str | None:
+    return next((f"{c.file} on {c.cpu}: {c.error}" for c in checks if not c.passed), None)
+
+
 def vouchers_in(targets: Iterable[TargetResult]) -> set[Voucher]:
-    return {
-        (target.platform, asset.project)
-        for target in targets
-        for asset in target.with_checks(target.checks).files
-        if asset.kind == "wheel" and asset.verified != "not-run"
-    }
+    return {*_vouchers(target.platform, target.checked_files()) for target in targets}
+
+
+def _vouchers(platform: str, assets: Iterable[Asset]) -> set[Voucher]:
+    return {(platform, a.project) for a in assets if a.kind == "wheel" and a.verified != "not-run"}
 
 
 def _verified(asset: Asset, checks: tuple[Check, ...]) -> Asset:

@@ -11,6 +11,7 @@ from crossdock.fetch.prefetch import prefetching
 from crossdock.manifest import Manifest, TargetResult
 from crossdock.plan import Plan
 from crossdock.release import first_run, hosts, output, reuse
+from crossdock.release.results import start_run
 from crossdock.release.scheduler import Finished, run_builds
 from crossdock.support.cache import cleaning
 from crossdock.support.errors import InputError
@@ -44,6 +45,7 @@ def release(
     builds = hosts.for_this_machine(plan.builds(only, pythons), are_named=only is not None)
     sdks.require(build.plan.row for build in builds)
     cleaning.limit()
+    start_run()
     with plan.workspace(builds, use_cache) as workspace:
         empty = plan.empty_manifest(workspace.source_digest)
         _, earlier = output.find_release(plan.out, empty) or (None, empty)

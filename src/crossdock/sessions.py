@@ -24,8 +24,9 @@ def register(matrix: str | Path = "matrix.yaml") -> None:
     path = Path(matrix)
     for stage, summary in _WHOLE_RELEASE.items():
         _add(path, stage, summary, [])
+    entries = _entries(path)
     for stage, summary in _PER_ROW.items():
-        _add(path, stage, summary, _entries(path))
+        _add(path, stage, summary, entries)
 
 
 def _entries(path: Path) -> list[Entry]:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import HOST, build_tag
@@ -54,7 +53,7 @@ class RowPlan:
     def system(self) -> System:
         return system_of(self.row)
 
-    @property
+    @cached_property
     def run_on(self) -> System:
         """The system whose Python tests its files. A machine runs one half of a universal file."""
         host = host_platform()
@@ -125,20 +124,23 @@ class RowPlan:
     def system_of_wheel(self, name: str) -> System:
         """That of the first Python that it serves, which it is built with."""
         name = name.replace(UNKNOWN_VERSION, "0")
-        if len(systems := set(map(self.system_for, self.pythons))) > 1:
+        system, *others = self._systems
+        if others:
             first = next((p for p in self.pythons if wheel.serves(name, str(p))), None)
-            systems = {self.system_for(first)}
-        variants, built = (
-            systems.pop().wheel_variants,
-            wheel.bare_tag(Path(name).stem.split("-")[-1]),
-        )
+            system = self.system_for(first)
+        variants = system.wheel_variants
+        built = wheel.bare_tag(name.removesuffix(".whl").rpartition("-")[2])
         return next((v for v in variants if wheel.bare_tag(v.wheel_tag) == built), variants[0])
+
+    @cached_property
+    def _systems(self) -> set[System]:
+        return set(map(self.system_for, self.pythons))
 
     @property
     def sdist(self) -> str | None:
         return f"{self._package}.tar.gz" if self.project and "sdist" in self.row.artifacts else None
 
-    @property
+    @cached_property
     def file_names(self) -> tuple[str, ...]:
         return tuple(name for build in self.builds for name in build.file_names)
 
@@ -163,7 +165,7 @@ class RowPlan:
             builds.insert(0, Build(self, ("archive",)))
         return [*builds, *[Build(self, ("sdist",))] * bool(self.sdist)]
 
-    @property
+    @cached_property
     def cpus(self) -> dict[str, tuple[str, ...]]:
         """Each CPU model to run on, with the lines expected there. The baseline comes first."""
         defaults = (self.row.baseline,) if self.row.baseline else self.system.default_cpus

@@ -1,5 +1,6 @@
 """The `crossdock` command. Each module here is one subcommand, and imports heavy things late."""
 
+import gc
 import io
 import signal
 import sys
@@ -65,4 +66,8 @@ def invoke(arguments: Sequence[str], launcher: str = "crossdock") -> int:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(invoke(sys.argv[1:]))
+    # Nearly all that a run makes lasts until it ends, so looking for garbage is wasted time.
+    gc.set_threshold(200_000)
+    status = invoke(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -1,10 +1,10 @@
 """conda-forge's packages, unpacked into the cache. Each is checked against its indexed hash."""
 
-import asyncio
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+lazy import asyncio
 
 lazy import rattler
 lazy from rattler.package_streaming import download_and_extract

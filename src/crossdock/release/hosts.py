@@ -32,7 +32,7 @@ def for_this_machine(builds: Sequence[Build], are_named: bool) -> list[Build]:
     rows = defaultdict(list)
     for row in dict.fromkeys(build.plan for build in builds):
         rows[_obstacle(row, are_named)].append(row.id)
-    own, host = rows.pop(None, []), host_platform()
+    own, host = set(rows.pop(None, [])), host_platform()
     lines = [f"{', '.join(names)}: {reason}" for reason, names in rows.items()]
     if lines and (are_named or not own):
         advice = "The workflow builds each row on its own runner." if host.can_build else WHAT_WORKS

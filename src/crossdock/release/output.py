@@ -1,6 +1,7 @@
 """The output folder. A release in it is replaced whole, and never by a lesser one."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -51,11 +52,13 @@ def add_results(
     with _held(out):
         targets, sources = dict(empty.targets), dict[str, Path]()
         folder, earlier = find_release(out, empty) or (out, empty)
-        rows = {build.plan.id for build in results}
+        rows: dict[str, dict[Build, TargetResult]] = defaultdict(dict)
+        for build, (result, _) in results.items():
+            rows[build.plan.id][build] = result
         for name, target in earlier.targets.items():
             if target.is_intact_in(folder):
-                own = {b: r for b, (r, _) in results.items() if b.plan.id == name}
-                targets[name] = target.part(partial(_stands, own)) if name in rows else target
+                own = rows.get(name)
+                targets[name] = target.part(partial(_stands, own)) if own else target
                 sources |= {asset.name: folder for asset in target.files}
         for build, (result, products) in results.items():
             targets[build.plan.id] = targets[build.plan.id].joined(result)

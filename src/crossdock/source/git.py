@@ -47,11 +47,12 @@ class Repository:
         if not any((folder / ".git").exists() for folder in (root, *root.parents)):
             return None
         repository = cls(root)
-        try:
-            repository.git("rev-parse", "--git-dir")
-        except CommandError as error:
-            raise InputError(f"git cannot read {root}: {error}") from error
-        has_history = repository.resolve("HEAD") and repository.git("ls-tree", "HEAD")
+        if not (has_history := repository.ask("ls-tree", "HEAD")):
+            try:
+                repository.git("rev-parse", "--git-dir")
+                has_history = repository.resolve("HEAD") and repository.git("ls-tree", "HEAD")
+            except CommandError as error:
+                raise InputError(f"git cannot read {root}: {error}") from error
         # An unpacked sdist can carry a stray .git, which is not the history of its files.
         is_sdist = (root / "PKG-INFO").is_file() and not repository.git("ls-files", "PKG-INFO")
         return repository if has_history and not is_sdist else None

@@ -2,6 +2,7 @@ from crossdock import pipeline
 from crossdock.manifest import Asset, Check
 from crossdock.plan import make_plan
 from crossdock.release import reuse
+from crossdock.support.cache import inputs
 
 
 def stand_in(monkeypatch):
@@ -40,3 +41,33 @@ def test_a_remembered_pass_does_not_undo_a_later_failure(project, monkeypatch):
     verdict["passed"] = False
     assert not pipeline.smoke(plan, ["x64"]).passed
     assert not pipeline.release(plan, ["x64"]).passed
+
+
+def test_each_run_in_a_process_looks_at_a_builds_files_afresh(project, monkeypatch, tmp_path):
+    stand_in(monkeypatch)
+    monkeypatch.setenv("CROSSDOCK_CACHE", str(tmp_path / "cache"))
+    header, made, make = tmp_path / "header.h", [], reuse.make
+
+    def reading(*arguments):
+        made.append(header.exists())
+        inputs.current().paths[str(header)] = inputs.mark(str(header))
+        return make(*arguments)
+
+    monkeypatch.setattr(reuse, "make", reading)
+    plan = make_plan(project.root / "matrix.yaml")
+    for number in range(4):
+        if number == 2:
+            header.touch()
+        assert pipeline.release(plan, ["x64"]).passed
+    assert made == [False, True]
+
+
+def test_a_damaged_entry_leaves_nothing_among_the_new_files(project, monkeypatch, tmp_path):
+    stand_in(monkeypatch)
+    monkeypatch.setenv("CROSSDOCK_CACHE", str(tmp_path / "cache"))
+    plan = make_plan(project.root / "matrix.yaml")
+    assert pipeline.release(plan, ["x64"]).passed
+    for path in tmp_path.glob("cache/results/*/files/*"):
+        path.rename(path.with_name("stray"))
+    assert pipeline.release(plan, ["x64"]).passed
+    assert not list(tmp_path.glob("cache/**/stray"))

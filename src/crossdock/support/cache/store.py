@@ -70,6 +70,9 @@ def provide(name: str, what: str, fill: Callable[[Path], object]) -> Path:
         with locked(path, what):
             if not _is_sealed(path):
                 activity.step(f"setting up {what} (first use only)")
+                # Not in `put`, where each of a thousand results would list all the others.
+                for abandoned in path.parent.glob(f"{path.name}~*"):
+                    files.remove(abandoned)
                 put(path, fill, seal=_CAN_SEAL)
     inputs.current().tools[name] = stamp(name)
     return path
@@ -89,8 +92,6 @@ def _is_sealed(path: Path) -> bool:
 
 def put(path: Path, fill: Callable[[Path], object], seal: bool = False) -> None:
     """Make an entry aside and rename it into place. The caller holds its lock."""
-    for abandoned in path.parent.glob(f"{path.name}~*"):
-        files.remove(abandoned)
     unfinished = Path(tempfile.mkdtemp(prefix=f"{path.name}~", dir=path.parent))
     try:
         unfinished.chmod(0o755)

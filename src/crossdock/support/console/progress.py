@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from rich.console import Console, Group
-from rich.live import Live
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
+lazy from rich.live import Live
+lazy from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from crossdock.support.console import grid, is_live, terminal
 
@@ -55,6 +55,7 @@ class _GridLines(_Lines):
         self.layout, self.lock = layout, threading.Lock()
         self.rows = {build: row for row, cells in layout.rows.items() for build in cells.values()}
         self.ended: dict[str, bool] = {}
+        self.width = max(map(len, layout.rows)) + len(": FAILED ")
         self.seen: set[str] = set()
         self.last_shown = self.started
 
@@ -82,8 +83,7 @@ class _GridLines(_Lines):
             if heading in passed or len(passed) > 1
         ]
         start = f"{row}: {'done' if all(passed.values()) else 'FAILED'}"
-        width = max(map(len, self.layout.rows)) + len(": FAILED ")
-        filled = grid.fill(self.clock() + start.ljust(width), marks, " ")
+        filled = grid.fill(self.clock() + start.ljust(self.width), marks, " ")
         return "\n".join(line.rstrip() for line in filled.splitlines() if line.strip())
 
 
