@@ -20,7 +20,6 @@
 #     "py-rattler>=0.30,<0.31; sys_platform == 'linux'",
 #     "pydantic>=2.14,<3",
 #     "pyelftools>=0.33",
-#     "pyproject-hooks>=1.3",
 #     "pysequoia>=0.1.37,<0.2; sys_platform == 'linux'",
 #     "python-debian>=1.1.1; sys_platform == 'linux'",
 #     "pyyaml>=6.0",

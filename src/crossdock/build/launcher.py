@@ -7,6 +7,7 @@ from pathlib import Path
 from crossdock.fetch import build_tools
 from crossdock.support import files
 from crossdock.support.cache.keys import digest
+from crossdock.support.jobserver import JobServer
 from crossdock.toolchains.toolchain import Toolchain
 
 _CCACHE = {
@@ -15,6 +16,9 @@ _CCACHE = {
     "CCACHE_NOHASHDIR": "1",
     "CCACHE_CONFIGPATH": "/dev/null",
     "CCACHE_MAXSIZE": "2G",
+    # By name, since ccache would split a path at its spaces.
+    "CCACHE_PREFIX": "crossdock-compile",
+    "CCACHE_PREFIX_CPP": "crossdock-preprocess",
 }
 _USUAL_NAMES = {
     "CC": ("cc", "gcc", "clang"),
@@ -42,13 +46,32 @@ for word; do
 done"""
 
 
-def write_launcher(tree: Path, toolchain: Toolchain, objects: Path, *settings: object) -> Path:
+# Builds for several Pythons reach the same file at about the same time. The first to name its
+# preprocessed text compiles it, and the others wait for that lock and then find it in the cache.
+_PREPROCESS = """\
+"$@" || exit
+for word; do
+    [ "$last" != -o ] || text=$word
+    last=$word
+done
+first="${CROSSDOCK_LOCK%/*}/$(cksum <"$text")"
+ln "$CROSSDOCK_LOCK" "$first" 2>/dev/null || flock --shared "$first" true
+exit 0"""
+
+
+def write_launcher(
+    tree: Path, toolchain: Toolchain, objects: Path, jobs: JobServer, *settings: object
+) -> Path:
     """A command that takes a compiler and its arguments. `settings` also shape what it makes."""
     own = (path for path in files.walk(tree / "toolchain") if path.is_file())
     texts = [(path.relative_to(tree), files.lenient_text(path)) for path in own]
     texts = [(name, text.replace(str(tree), "")) for name, text in texts]
     key = digest(texts, dict(toolchain.versions), settings)
     variables = _CCACHE | {"CCACHE_DIR": str(objects), "CCACHE_BASEDIR": str(tree)}
+    steps, locks = tree / "compile-steps", jobs.pipe.with_name(f"{jobs.pipe.name}-{objects.name}")
+    locks.mkdir(exist_ok=True)
+    files.write_script(steps / _CCACHE["CCACHE_PREFIX"], jobs.script(tree))
+    files.write_script(steps / _CCACHE["CCACHE_PREFIX_CPP"], _PREPROCESS)
     script = f"""\
 tree={shlex.quote(str(tree))}
 root={shlex.quote(str(toolchain.roots[-1] if toolchain.roots else tree))}
@@ -59,14 +82,19 @@ case $1 in "$tree"/toolchain/*)
     case " $* " in *[ILmr\\ ]/usr/* | *[L\\ ]/lib* | *[IL\\ ]/opt/*) {_TO_THE_TARGET}
     esac
 esac
-# CMake's probes have random names, so their objects are never asked for again.
-case $PWD in */CMakeScratch/*) exec "$@"; esac
+# One launcher inside another would wait for its own token.
+[ -z "$CROSSDOCK_LOCK" ] || exec "$@"
+# Probes have random names, so their objects are never asked for again.
+case $PWD in */CMakeScratch/* | */meson-private/*) exec "$@"; esac
 # Debug information has columns and checksums, which the preprocessor's output does not show.
 case " $* " in *" -g"*" -c "* | *" -c"*" -g"*)
     [ -n "$CCACHE_COMPILERTYPE" ] || exec "$@"
     text=$("$@" -E -frewrite-includes -o - 2>/dev/null | grep -v '^# [0-9]' | sha256sum)
     CCACHE_NAMESPACE="$CCACHE_NAMESPACE $text"
 esac
+export PATH="$PATH":{shlex.quote(str(steps))} CROSSDOCK_LOCK={shlex.quote(str(locks))}/$$
+exec 9>>"$CROSSDOCK_LOCK"
+flock --nonblock 9 2>/dev/null
 exec {shlex.join(map(str, build_tools.command("ccache")))} "$@\""""
     return files.write_script(tree / "launcher", script)
 

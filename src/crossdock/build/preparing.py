@@ -13,7 +13,7 @@ from crossdock.fetch import packaged
 from crossdock.hardware.architectures import CPUS
 from crossdock.matrix.model import Row
 from crossdock.python.spec import PythonSpec
-from crossdock.support import files, process
+from crossdock.support import files, jobserver
 from crossdock.systems import host_platform
 from crossdock.systems.base import System
 from crossdock.toolchains.toolchain import Toolchain
@@ -48,7 +48,8 @@ def prepare_job(
         env["PKG_CONFIG_LIBDIR"] = os.pathsep.join(map(str, toolchain.pkg_config or [tree]))
     if row.is_cross_built and not system.is_portable:
         settings = (row.env, [os.environ.get(name) for name in row.pass_env])
-        start = launcher.write_launcher(tree, toolchain, workspace.objects(system.name), settings)
+        objects = workspace.objects(system.name)
+        start = launcher.write_launcher(tree, toolchain, objects, workspace.jobs, settings)
         env |= {f"CMAKE_{language}_COMPILER_LAUNCHER": str(start) for language in ("C", "CXX")}
         env |= launcher.compilers(start, toolchain) if is_ours else {}
     baseline, emulate, python = CPUS[next(iter(plan.cpus))], None, None
@@ -87,7 +88,7 @@ def _environment(row: Row, tree: Path, toolchain: Toolchain) -> dict[str, str]:
         "CMAKE_GENERATOR": "Ninja",
         # CMake 4 would refuse a project, or a vendored one, that asks only for an older CMake.
         "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
-        "CMAKE_BUILD_PARALLEL_LEVEL": str(process.cores()),
+        **dict.fromkeys(("CMAKE_BUILD_PARALLEL_LEVEL", "CROSSDOCK_JOBS"), str(jobserver.size())),
         **_from_the_row(row, programs),
     }
 

@@ -27,8 +27,6 @@ _LISTED = re.compile(
 _ONLINE = re.compile(rb"^(\d+) +connect\([^\n]*AF_INET", re.M)
 _FORK = re.compile(rb"^(\d+) +(?:<\.\.\. )?(?:clone3?|v?fork)\b[^\n]* = (\d+)$", re.M)
 _FETCHER = re.compile(rb'^(\d+) +execve\([^\n]*"-m", "crossdock\.', re.M)
-# Through these, crossdock itself talks to a PEP 517 hook.
-_HOOK_FILES = re.compile(r"/tmp\w{8}(/(in|out)put\.json)?$")
 _NOT_FILES = ("/proc/", "/sys/", "/dev/")
 
 
@@ -82,9 +80,7 @@ def _record(record: inputs.Inputs, trace: Path, started: int) -> None:
                 stamp = store.stamp(name)
                 record.tools |= {name: stamp} if stamp not in ("absent", "") else {}
         elif not (
-            f"{path}/".startswith(covered)
-            or _HOOK_FILES.search(path)
-            or re.search(r"__pycache__|\.git/(.*/)?objects/", path)
+            f"{path}/".startswith(covered) or re.search(r"__pycache__|\.git/(.*/)?objects/", path)
         ):
             record.paths[path] = mark = inputs.mark(path)
             if " " in mark and int(mark.split()[1]) > started:

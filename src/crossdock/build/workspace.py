@@ -10,9 +10,10 @@ from pathlib import Path
 from crossdock.build.rows import RowPlan
 from crossdock.source import history_view, staging
 from crossdock.source.identity import Identity
-from crossdock.support import files
+from crossdock.support import files, jobserver
 from crossdock.support.cache import store
 from crossdock.support.cache.keys import digest, short_digest
+from crossdock.support.jobserver import JobServer
 lazy from crossdock.build import scm
 lazy from crossdock.formats import archive
 
@@ -26,6 +27,7 @@ class Workspace:
     listing: staging.Listing
     prefix: Path  # where the matrix's folder lies in its repository
     history: list[history_view.View]
+    jobs: JobServer
     sdist: Path | None = None  # to build from, in place of the source
     _versions: dict[str, str] = field(default_factory=dict)
 
@@ -53,7 +55,11 @@ class Workspace:
         """An empty folder. Only a failed build's is left, until the next run."""
         # A new name each time, so that what a killed run left running cannot write into it.
         folder = files.fresh_folder(self.folder / "builds" / f"{name}-{os.urandom(4).hex()}")
-        yield folder
+        try:
+            yield folder
+        finally:
+            for tree in folder.glob("*/"):
+                self.jobs.take_back(tree)
         files.remove(folder)
 
     def objects(self, platform: str) -> Path:
@@ -92,4 +98,7 @@ def open_workspace(name: str, root: Path, out: Path, identity: Identity) -> Iter
             files.remove(folder / leftovers)
         listing = staging.snapshot(root, out, folder / "source")
         store.mark_used(folder)
-        yield Workspace(folder, name, root, identity, listing, *history_view.views(root, identity))
+        views = history_view.views(root, identity)
+        # A new name each time, so that what a killed run left running cannot take its tokens.
+        with jobserver.serving(folder / "builds" / f".jobs-{os.urandom(4).hex()}") as jobs:
+            yield Workspace(folder, name, root, identity, listing, *views, jobs)

@@ -1,22 +1,22 @@
 """A project's own PEP 517 back end, run in a cached environment."""
 
 import importlib.metadata
-import warnings
+import json
+import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-lazy from build import BuildBackendException, BuildException, ProjectBuilder
-lazy from pyproject_hooks import BuildBackendWarning
+lazy from build import BuildException, ProjectBuilder
 
 from crossdock.build import cargo, hooks
 from crossdock.build.job import Built, Job
 from crossdock.build.rows import RowPlan
 from crossdock.fetch import python_env
-from crossdock.python import headers, sources
+from crossdock.python import guest, headers, sources
 from crossdock.support import activity, files, process
 from crossdock.support.cache.keys import short_digest
 from crossdock.support.errors import CommandError, CrossdockError
@@ -29,6 +29,8 @@ lazy from crossdock.runners.environments.base import Environment, Needs
 type Settings = Mapping[str, str | Sequence[str]]
 
 NOTHING_COMPILED = "the wheel holds no machine code"
+_HOOKS = Path(guest.__file__).with_name("build_hooks.py")
+_USUAL_BACKEND = {"build-backend": "setuptools.build_meta:__legacy__", "backend-path": []}
 
 
 def refusals(plan: RowPlan, source: Path) -> Iterator[tuple[str, str]]:
@@ -48,39 +50,47 @@ def call_hooks(job: Job, settings: Settings) -> tuple[Built, str]:
     """Install what the back end asks for and build. Also gives all that the build printed."""
     job, rust = cargo.with_rust(job)
     kind: Literal["sdist", "wheel"] = "sdist" if "sdist" in job.build.kinds else "wheel"
-    settings, output = _with_the_rows(job, settings) if kind == "wheel" else settings, [""]
-    # The back end's warnings are raised again in our process, where they would break the display.
-    warnings.filterwarnings("ignore", category=BuildBackendWarning)
+    settings = _with_the_rows(job, settings) if kind == "wheel" else settings
+    declared, backend = _build_system(job.source)
+    wanted = _with_the_rows_requirements(job, declared)
+    python, tools = _environment(job, wanted)
+    hooks.run(job, () if job.is_from_sdist else job.row.before_build, python)
+    folder, made = files.fresh_folder(job.tree / "hooks"), files.fresh_folder(job.tree / kind)
+    activity.step(f"building the {kind}")
 
-    def builder(python: Path) -> ProjectBuilder:
-        def run(
-            cmd: Sequence[str],
-            cwd: str | None = None,
-            extra_environ: Mapping[str, str] | None = None,
-        ) -> None:
-            env = {**(extra_environ or {}), **job.environment_for(python)}
-            output.append(job.run(cmd, f"the {kind} build", env))
+    def call(python: Path) -> str:
+        request = {"kind": kind, "settings": settings, "installed": [*wanted], "output": str(made)}
+        (folder / "request.json").write_text(json.dumps(request | backend))
+        return job.run([python, _HOOKS, folder], f"the {kind} build", job.environment_for(python))
 
-        return ProjectBuilder(job.source, str(python), runner=run)
+    def answer(name: str) -> Any:
+        if not (path := folder / f"{name}.json").exists():
+            raise CommandError(f"the back end exited too early\n{process.excerpt(output)}", output)
+        return json.loads(path.read_bytes())
 
-    try:
-        # setuptools builds from a lone setup.cfg, but this library would not ask it to.
-        if not any((job.source / name).exists() for name in ("pyproject.toml", "setup.py")):
-            (job.source / "setup.py").write_text("from setuptools import setup\nsetup()\n")
-        wanted = _with_the_rows_requirements(job, builder(Path()).build_system_requires)
-        python, _ = _environment(job, wanted)
-        hooks.run(job, () if job.is_from_sdist else job.row.before_build, python)
-        wanted |= builder(python).get_requires_for_build(kind, settings)
+    output = call(python)
+    if not (more := set(answer("requires"))) <= wanted:
+        wanted |= more
         python, tools = _environment(job, wanted)
-        tools |= rust
-        activity.step(f"building the {kind}")
-        made = Path(builder(python).build(kind, files.fresh_folder(job.tree / kind), settings))
-    except (BuildBackendException, BuildException) as error:
-        cause = getattr(error, "exception", None)
-        raise cause if isinstance(cause, CrossdockError) else CrossdockError(str(error)) from None
+        output = call(python)
+    path, tools = made / str(answer("made")), tools | rust
     if kind == "sdist":
-        return Built(sdist=made, tools=tools), output[-1]
-    return Built((hooks.repaired(job, made, python),), tools=tools), output[-1]
+        return Built(sdist=path, tools=tools), output
+    return Built((hooks.repaired(job, path, python),), tools=tools), output
+
+
+def _build_system(source: Path) -> tuple[set[str], dict[str, object]]:
+    """Its requirements, and where its back end is."""
+    path = source / "pyproject.toml"
+    # setuptools builds from a lone setup.cfg, but this library would not ask it to.
+    if not (path.exists() or (source / "setup.py").exists()):
+        (source / "setup.py").write_text("from setuptools import setup\nsetup()\n")
+    try:
+        requires = ProjectBuilder(source).build_system_requires
+    except (BuildException, ValueError) as error:
+        raise CrossdockError(str(error)) from None
+    table = tomllib.loads(files.lenient_text(path)).get("build-system", {}) if path.exists() else {}
+    return requires, {name: table.get(name, usual) for name, usual in _USUAL_BACKEND.items()}
 
 
 def requiring_machine_code(job: Job, built: Built, output: str) -> Built:
