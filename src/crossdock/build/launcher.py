@@ -70,7 +70,7 @@ def write_launcher(
     variables = _CCACHE | {"CCACHE_DIR": str(objects), "CCACHE_BASEDIR": str(tree)}
     steps, locks = tree / "compile-steps", jobs.pipe.with_name(f"{jobs.pipe.name}-{objects.name}")
     locks.mkdir(exist_ok=True)
-    files.write_script(steps / _CCACHE["CCACHE_PREFIX"], jobs.script(tree))
+    gate = files.write_script(steps / _CCACHE["CCACHE_PREFIX"], jobs.script(tree))
     files.write_script(steps / _CCACHE["CCACHE_PREFIX_CPP"], _PREPROCESS)
     script = f"""\
 tree={shlex.quote(str(tree))}
@@ -86,6 +86,10 @@ esac
 [ -z "$CROSSDOCK_LOCK" ] || exec "$@"
 # Probes have random names, so their objects are never asked for again.
 case $PWD in */CMakeScratch/* | */meson-private/*) exec "$@"; esac
+case " $* " in *" -c "* | *" @"*) ;; *)
+    export CROSSDOCK_LOCK=none
+    exec {shlex.quote(str(gate))} "$@"
+esac
 # Debug information has columns and checksums, which the preprocessor's output does not show.
 case " $* " in *" -g"*" -c "* | *" -c"*" -g"*)
     [ -n "$CCACHE_COMPILERTYPE" ] || exec "$@"

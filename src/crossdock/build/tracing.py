@@ -73,6 +73,12 @@ def _record(record: inputs.Inputs, trace: Path, started: int) -> None:
     # The key has the versions of crossdock and of all that is installed with it.
     known = (store.root(), sysconfig.get_path("purelib"), Path(crossdock.__file__).parent)
     covered = (*_NOT_FILES, *(f"{Path(folder).resolve()}/" for folder in known))
+    # Nearly all are in the cache, where only the name of a tool's folder matters.
+    in_cache = re.compile(
+        re.escape(os.fsencode(tools))
+        + rb"[^/]+|%b" % re.escape(os.fsencode(f"{store.root()}/work/"))
+    )
+    names = {found[0] if (found := in_cache.match(name)) else name for name in names}
     for path in {*map(_decoded, names), *(f"{_decoded(name)}/" for name in listed)}:
         if path.startswith(tools):
             if (name := path.removeprefix(tools).partition("/")[0]) not in record.tools:

@@ -63,9 +63,9 @@ def program_in(top: Path, word: str) -> Path | None:
 
 
 def check_archive(models: Models, paths: Sequence[Path]) -> list[Check]:
+    unpack = partial(UnpackedArchive.create, models.plan, paths)
     with files.scratch_folder() as scratch:
-        place = UnpackedArchive.create(models.plan, paths, scratch)
-        checks = models.check(paths[0].name, place, partial(_try, place))
+        checks = models.check(paths[0].name, place := unpack(scratch), unpack, _try)
     return [check.about(name, own) for check in checks for name, own in place.owned.items()]
 
 

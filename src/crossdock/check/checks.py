@@ -41,7 +41,8 @@ def check_build(
     if not runnable_here(row):
         return explained(built, row)
     symbols = Symbols(workspace.symbols(build.name), workspace.source, workspace.prefix)
-    models = Models(row, runnable_here(row), workspace.source / row.row.source, symbols)
+    project = workspace.source / row.row.source
+    models = Models(row, runnable_here(row), project, symbols, workspace.jobs)
     checks = list[Check]()
     for python in reversed(build.pythons):  # where one has no source, an older one takes its turn
         if python in (build.chosen or row.tested_in(build.pythons)):

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from crossdock.build.rows import RowPlan
-from crossdock.check import counters, crashes, facts
+from crossdock.check import counters, crashes, facts, side_by_side
 from crossdock.check.place import Place
 from crossdock.check.trial import Trial
 from crossdock.hardware.architectures import CPUS
@@ -16,6 +17,7 @@ from crossdock.runners.gdb import Symbols
 from crossdock.runners.selection import runner_for
 from crossdock.support import activity
 from crossdock.support.errors import CommandError, CrossdockError
+from crossdock.support.jobserver import JobServer
 
 
 @dataclass
@@ -24,24 +26,33 @@ class Models:
     cpus: Sequence[str]
     project: Path  # the row's source
     symbols: Symbols
+    jobs: JobServer
     tools: dict[str, str] = field(default_factory=dict)
     _has_examined: bool = False
 
-    def check(self, file: str, place: Place, attempt: Callable[[Trial], object]) -> list[Check]:
-        """A CPU on which there was nothing to try gets no check."""
-        checks, too_new = [], set[str]()
-        for name in self.cpus:
+    def check[P: Place](
+        self,
+        file: str,
+        place: P,
+        another: Callable[[Path], P],
+        attempt: Callable[[P, Trial], object],
+    ) -> list[Check]:
+        """`another` makes a place like `place`. A CPU with nothing to try gets no check."""
+        kind, too_new = "wheel" if file.endswith(".whl") else "archive", set[str]()
+
+        def check_on(name: str, place: P) -> Check | None:
             runner = runner_for(CPUS[name], self.plan.run_on, place.root)
             self.tools |= runner.versions()
-            activity.step(
-                f"running the {'wheel' if file.endswith('.whl') else 'archive'} on {name}"
-            )
+            activity.step(f"running the {kind} on {name}")
             trial = Trial(
                 self.plan, CPUS[name], runner, place.binaries, self.project, place.scratch
             )
-            check, too_new = self._check(file, trial, attempt), too_new | trial.too_new
-            if check.loaded or check.imported or trial.outputs or trial.too_new or not check.passed:
-                checks.append(check)
+            check = self._check(file, trial, partial(attempt, place))
+            too_new.update(trial.too_new)
+            was_tried = check.loaded or check.imported or trial.outputs or trial.too_new
+            return check if was_tried or not check.passed else None
+
+        checks = [*filter(None, side_by_side.each(self.cpus, check_on, place, another, self.jobs))]
         never = sorted(too_new.difference(*(check.loaded or () for check in checks)))
         if never and not self.plan.row.smoke.allow_not_run and all(c.passed for c in checks):
             error = (

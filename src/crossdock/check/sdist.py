@@ -40,7 +40,8 @@ def _built_like(like: RowPlan, row: RowPlan, path: Path, workspace: Workspace) -
             made, _ = compile_and_pack(build, replace(workspace, sdist=path), folder, out)
             files.remove(folder)
             found = Symbols(symbols.folder_in(out), workspace.source, workspace.prefix)
-            models = Models(like, runnable[-1:], workspace.source / row.row.source, found)
+            project = workspace.source / row.row.source
+            models = Models(like, runnable[-1:], project, found, workspace.jobs)
             is_testable = runnable and pythons and like.can_test(made[0].path.name)
             checks = check_wheel(models, made[0].path, pythons[0]) if is_testable else []
     except CrossdockError as failure:

@@ -15,7 +15,7 @@ from crossdock.formats.binary import Binary, read
 from crossdock.hardware.cpus import Cpu
 from crossdock.runners import launchers
 from crossdock.runners.selection import Runner
-from crossdock.support import files, process
+from crossdock.support import activity, files, process
 from crossdock.systems import host_platform
 
 # The launchers and the DSP simulator add each path that they start or load to this file.
@@ -116,4 +116,6 @@ class Trial:
     def _run(self, what: str, cwd: Path, env: dict[str, str], command: process.Command) -> str:
         env, timeout = env | self.environment(), self.plan.row.smoke.timeout
         command = [*process.unprivileged(), *command]
-        return process.run(command, cwd=cwd, env=env, timeout=timeout, what=what).output
+        show = activity.progress(self.cpu.name)
+        done = process.run(command, cwd=cwd, env=env, timeout=timeout, what=what, on_line=show)
+        return done.output

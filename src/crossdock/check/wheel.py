@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import Distribution
 from pathlib import Path
 from typing import Self
@@ -16,6 +17,7 @@ from crossdock.check.trial import Trial
 from crossdock.formats import wheel
 from crossdock.formats.binary import Binary, runnable_in
 from crossdock.manifest import Check
+from crossdock.python import bytecode
 from crossdock.python.spec import PythonSpec
 from crossdock.python.target_root import TargetRoot
 from crossdock.runners.environments.base import Environment, Needs
@@ -41,6 +43,8 @@ class InstalledWheel:
         for extra in plan.row.smoke.extras:
             if canonicalize_name(extra) not in map(canonicalize_name, offered):
                 raise CrossdockError(f"the wheel has no extra '{extra}'; correct smoke.extras")
+        if plan.row.smoke.wheel:  # a bare import needs too few modules to gain from it
+            python.compile_bytecode()
         return cls(python, _as_installed(shipped, python), scratch, info)
 
     @property
@@ -66,8 +70,9 @@ class InstalledWheel:
 
 def check_wheel(models: Models, path: Path, version: PythonSpec) -> list[Check]:
     plan, smoke = models.plan, models.plan.row.smoke
-    with files.scratch_folder() as scratch:
-        place = InstalledWheel.create(plan, path, version, scratch)
+    install = partial(InstalledWheel.create, plan, path, version)
+    with bytecode.scratch_folder() as scratch:
+        place = install(scratch)
         # As with a GPU's driver. A row that has the library for its tests does not allow not-run.
         needed = (name for binary in place.binaries.values() for name in binary.needed)
         if smoke.allow_not_run and not smoke.wheel and any(map(plan.run_on.is_external, needed)):
@@ -78,7 +83,7 @@ def check_wheel(models: Models, path: Path, version: PythonSpec) -> list[Check]:
         if smoke.requires or smoke.extras:
             alone = _environment(plan, path, version, scratch / "alone", for_tests=False)
 
-        def attempt(trial: Trial) -> None:
+        def attempt(place: InstalledWheel, trial: Trial) -> None:
             if alone and trial.cpu.name == models.cpus[-1]:
                 alone.use(trial.runner)
                 what = "importing the wheel with only its own dependencies"
@@ -94,7 +99,7 @@ def check_wheel(models: Models, path: Path, version: PythonSpec) -> list[Check]:
                 name, *arguments = trial.words(line)
                 trial.command(line, [*place.start(name, trial), *arguments], cwd, False)
 
-        checks = models.check(path.name, place, attempt)
+        checks = models.check(path.name, place, install, attempt)
     return [check.model_copy(update={"python": str(version)}) for check in checks]
 
 

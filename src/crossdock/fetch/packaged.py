@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import importlib.util
+from functools import cache
 from pathlib import Path
 
 from crossdock.support.errors import ToolError
@@ -29,7 +30,10 @@ def uv() -> Path:
 
 
 def versions(*packages: str) -> dict[str, str]:
-    return {name: importlib.metadata.version(name) for name in packages}
+    return {name: _version(name) for name in packages}
+
+
+_version = cache(importlib.metadata.version)
 
 
 def _package(name: str) -> Path:
@@ -39,6 +43,7 @@ def _package(name: str) -> Path:
     return Path(spec.origin).parent
 
 
+@cache
 def _script(name: str) -> Path:
     try:
         installed = importlib.metadata.files(name) or []

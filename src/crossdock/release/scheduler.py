@@ -11,9 +11,10 @@ from pathlib import Path
 
 from crossdock.build.rows import Build
 from crossdock.build.workspace import Workspace
+from crossdock.hardware.architectures import CPUS
 from crossdock.manifest import TargetResult
 from crossdock.render import columns
-from crossdock.support import activity, process
+from crossdock.support import activity, jobserver, process
 from crossdock.support.console.progress import Layout, progress_display
 from crossdock.support.errors import CrossdockError
 
@@ -41,10 +42,9 @@ def run_builds(
             progress.finish(build.name, passed=result.status == "built")
             return Finished(result, time.monotonic() - started, log)
 
-        # One more than the cores, because a build also waits for downloads and short serial steps.
-        pool = ThreadPoolExecutor(process.cores() + 1)
+        pool = ThreadPoolExecutor(jobserver.size())
         try:
-            ordered = sorted(builds, key=_serial_steps, reverse=True)
+            ordered = sorted(builds, key=_urgency, reverse=True)
             finished = dict(zip(ordered, pool.map(attempt, ordered), strict=True))
             return {build: finished[build] for build in builds}
         finally:
@@ -65,10 +65,18 @@ def _layout(builds: Sequence[Build]) -> Layout | None:
     return Layout([column.heading for column in sorted(used)], rows)
 
 
-def _serial_steps(build: Build) -> int:
-    """Checks use one core each, so the builds with most of them must not be left to the end."""
-    system = build.plan.system
-    return 0 if "sdist" in build.kinds else len(build.plan.cpus) + len(system.parts)
+def _urgency(build: Build) -> tuple[bool, bool, int]:
+    """The longest go first, so that none is left to run alone at the end.
+
+    A project's own tests take longest. A row's first build fetches and compiles for its others.
+    """
+    plan = build.plan
+    if "sdist" in build.kinds:  # its check builds a wheel, from the objects of the row's others
+        return False, False, 0
+    emulated = sum(bool(CPUS[name].qemu) for name in plan.cpus)
+    is_tested = any(getattr(plan.row.smoke, kind) for kind in build.kinds)
+    is_first = build.name == plan.builds[0].name
+    return is_tested and bool(emulated), is_first, len(plan.cpus) + len(plan.system.parts)
 
 
 def _reason(error: Exception) -> str:

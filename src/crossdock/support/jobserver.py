@@ -6,7 +6,7 @@ The tokens are bytes in a named pipe, as GNU make's are, so a shell script can t
 import os
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,20 @@ class JobServer:
             yield
         finally:
             self._give(1)
+
+    @contextmanager
+    def spare_token(self) -> Iterator[bool]:
+        """Gives False at once if all are taken."""
+        taken = b""
+        if self.descriptor is not None:
+            spare = os.open(self.pipe, os.O_RDWR | os.O_NONBLOCK)
+            with suppress(BlockingIOError):
+                taken = os.read(spare, 1)
+            os.close(spare)
+        try:
+            yield bool(taken)
+        finally:
+            self._give(len(taken))
 
     def script(self, folder: Path) -> str:
         """Shell code that runs its arguments with a token, for a build in `folder`."""

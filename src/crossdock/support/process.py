@@ -58,6 +58,7 @@ def run(
     timeout: float | None = None,
     check: bool = True,
     what: str | None = None,
+    on_line: Callable[[str], object] | None = None,
 ) -> Completed:
     """Run `command`, copying its output to the current log. `what` names it in an error.
 
@@ -72,6 +73,8 @@ def run(
         for line in stream:
             lines.append(line)
             reporter.log(line)
+            if on_line:
+                on_line(line)
 
     with _startable(command):
         child = subprocess.Popen(

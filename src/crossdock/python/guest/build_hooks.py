@@ -27,9 +27,8 @@ def _backend(request: dict[str, Any]) -> Any:
     try:
         module = importlib.import_module(name)
     except ModuleNotFoundError as error:
-        sys.exit(
-            f"error: cannot import the back end {name}: {error}; add it to build-system.requires"
-        )
+        advice = "add it to build-system.requires"
+        sys.exit(f"error: cannot import the back end {name}: {error}; {advice}")
     gc.freeze()
     gc.enable()
     # As under pip, the folders serve the back end alone.
@@ -40,7 +39,7 @@ def _backend(request: dict[str, Any]) -> Any:
 
 
 def _ask(backend: Any, request: dict[str, Any], answer: Path) -> None:
-    hook = getattr(backend, f"get_requires_for_build_{request['kind']}", lambda _: [])
+    hook: Any = getattr(backend, f"get_requires_for_build_{request['kind']}", lambda _: [])
     answer.write_text(json.dumps(list(hook(request["settings"]))))
 
 

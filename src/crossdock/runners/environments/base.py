@@ -1,7 +1,7 @@
 """A virtual environment of the target's own Python, which runs on any of its CPU models."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Self
@@ -13,7 +13,7 @@ from crossdock.fetch import python_env
 from crossdock.formats.binary import read
 from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import HOST
-from crossdock.python import sources
+from crossdock.python import bytecode, sources
 from crossdock.python.spec import PythonSpec
 from crossdock.python.target_root import TargetRoot, target_root
 from crossdock.runners.environments import dependencies
@@ -35,6 +35,7 @@ class Needs:
 class Environment:
     folder: Path
     root: TargetRoot
+    requirements: Path | None = field(default=None, kw_only=True)
 
     @classmethod
     def create(
@@ -105,7 +106,14 @@ class Environment:
             command = runner.command(self.root.python, called=python)
             files.write_launcher(self.bin / name, *command, *store.bytecode_options())
 
+    def compile_bytecode(self) -> None:
+        library = self.root.python.parents[1] / f"lib/python{self.root.spec}"
+        bytecode.compile_for(
+            self.root.spec, filter(None, (library, self.requirements, self.site_packages))
+        )
+
     def _add(self, packages: Path) -> None:
+        self.requirements = packages
         # addsitedir, because a bare path would leave the packages' own .pth files unread.
         line = f"import site; site.addsitedir({str(packages)!a})\n"
         (self.site_packages / "test-requirements.pth").write_text(line)

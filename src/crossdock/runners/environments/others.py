@@ -58,6 +58,9 @@ class OwnEnvironment(Environment):
     def use(self, runner: Runner) -> None:
         """There is only the machine's own CPU."""
 
+    def compile_bytecode(self) -> None:
+        """Nothing is emulated."""
+
     def offer_scripts(self, packages: Path) -> None:
         self.script_folders.append(packages / "bin")
 
@@ -117,6 +120,9 @@ class WineEnvironment(Environment):
         scripts = (script for folder in self.script_folders for script in folder.glob("*"))
         for name in ("python", "python3", *(script.name for script in scripts if not read(script))):
             files.write_launcher(self.bin / name, *self.command(name))
+
+    def compile_bytecode(self) -> None:
+        """Windows' Python would look for it under other paths."""
 
     def offer_scripts(self, packages: Path) -> None:
         self.script_folders.append(packages / "bin")
