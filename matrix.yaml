@@ -27,7 +27,9 @@ groups:
         artifacts: archive
         defines: {EDGEQUANT_KLEIDIAI: ON}
         disabled:
-          reason: edgequant has no KleidiAI path; llama.cpp disables this row too
+          reason: >-
+            Take "macOS Apple Silicon (arm64)" instead. This build would add Arm's KleidiAI library,
+            which edgequant does not use.
           link: https://github.com/ggml-org/llama.cpp/pull/23780
 
       - id: macos-x64
@@ -68,6 +70,10 @@ groups:
       - id: ubuntu-riscv64-spacemit
         label: Ubuntu riscv64 (SpacemiT and other RISC-V boards)
         platform: linux-riscv64
+        note: >-
+          The wheel does not bring NumPy here, so run `sudo apt install python3-numpy`. Then make a
+          virtual environment with `--system-site-packages`, and run `pip install -U pip` in it.
+        links: [{text: Set up a RISC-V board, url: "native/README.md#on-a-risc-v-board"}]
         smoke:
           cpus:
             rv64gc: "path: reference"
@@ -93,6 +99,7 @@ groups:
       - id: android-arm64-hexagon
         label: Android arm64 (Snapdragon Hexagon DSP)
         platform: android-arm64
+        note: The wheel suits any arm64 phone. It uses a Snapdragon's DSP where there is one.
         second-toolchains: {HEXAGON_TOOLCHAIN_FILE: hexagon}
         smoke:
           cpus:
@@ -122,7 +129,9 @@ groups:
 
   - name: openEuler
     disabled:
-      reason: edgequant has no Ascend back end; llama.cpp disables this group too
+      reason: >-
+        Take "Ubuntu x64 (CPU)" or "Ubuntu arm64 (CPU)" instead; they need only glibc. These builds
+        would be for Huawei's Ascend AI chips, which edgequant cannot use.
       link: https://github.com/ggml-org/llama.cpp/pull/23705
     targets:
       - id: openeuler-x86

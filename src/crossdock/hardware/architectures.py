@@ -72,7 +72,10 @@ _TABLE = (
         name="ppc64le", machine="ppc64le", triplet="powerpc64le-linux-gnu", zig="powerpc64le",
         qemu="ppc64le", debian="ppc64el", elf="PPC64", zig_glibc="2.19", python="3.15",
         family="ppc64", largest_page=65536, flags=("-mcpu=power8",),
-        models=(Cpu("power8", "POWER8: VSX", "power8"), Cpu("power10", "POWER10: MMA", "power10")),
+        models=(
+            Cpu("power8", "POWER8: VSX", "power8", title="IBM POWER8"),
+            Cpu("power10", "POWER10: MMA", "power10", title="IBM POWER10"),
+        ),
         rust="powerpc64le-unknown-linux-gnu",
     ),
     Arch(
@@ -82,8 +85,9 @@ _TABLE = (
         flags=("-march=armv7-a", "-mfpu=vfpv3-d16"),
         debian_13_flags=("-D_TIME_BITS=64", "-D_FILE_OFFSET_BITS=64"),
         models=(
-            Cpu("cortex-a9", "Armv7: VFPv3, no NEON", "cortex-a9,neon=off,vfp-d32=off"),
-            Cpu("cortex-a15", "Armv7: VFPv4, NEON", "cortex-a15"),
+            Cpu("cortex-a9", "Armv7: VFPv3, no NEON", "cortex-a9,neon=off,vfp-d32=off",
+                title="Arm Cortex-A9"),
+            Cpu("cortex-a15", "Armv7: VFPv4, NEON", "cortex-a15", title="Arm Cortex-A15"),
         ),
         rust="armv7-unknown-linux-gnueabihf",
     ),

@@ -40,7 +40,7 @@ def write_pages(root: Path, site: Path) -> int:
     releases = [release for release in api.releases(_if_listed) if release]
     # Where builds repeat a version's file name, the version's own release has the say.
     releases.sort(key=lambda release: (latest.rank(release.tag_name), release.id), reverse=True)
-    _write_download_page(api, releases, site)
+    _write_download_page(api, releases, site, root)
     located = []
     for number, release in enumerate(releases):
         recorded = _recorded(api, release) if number < _MOST_MANIFESTS else {}
@@ -68,12 +68,14 @@ def _if_listed(release: RemoteRelease) -> RemoteRelease | None:
     return None if release.draft or is_branch_build else release.model_copy(update={"body": None})
 
 
-def _write_download_page(api: GitHubApi, ranked: list[RemoteRelease], site: Path) -> None:
+def _write_download_page(
+    api: GitHubApi, ranked: list[RemoteRelease], site: Path, root: Path
+) -> None:
     finals = [r for r in ranked if not (r.prerelease or latest.is_prerelease(r.tag_name))]
     if found := _newest(api, finals) or _newest(api, ranked):
         release, manifest = found
         folder = release.assets[0].browser_download_url.rpartition("/")[0]
-        write_page(site, manifest, f"{folder}/")
+        write_page(site, manifest, f"{folder}/", root)
 
 
 def _newest(api: GitHubApi, ranked: list[RemoteRelease]) -> tuple[RemoteRelease, Manifest] | None:

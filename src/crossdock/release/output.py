@@ -134,7 +134,7 @@ def _write(folder: Path, root: Path, manifest: Manifest, sources: Mapping[str, P
         shutil.rmtree(new, ignore_errors=True)
     write_local_index(out, _indexed(out, folder))
     if folder.suffix != PARTIAL:
-        write_page(out, manifest, f"{quote(folder.name)}/")
+        write_page(out, manifest, f"{quote(folder.name)}/", root)
     return manifest
 
 

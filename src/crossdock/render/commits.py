@@ -24,6 +24,7 @@ class CommitText:
     message: str
     changes: dict[str, list[str]]  # by subject prefix
     omitted: int
+    count: int  # of all changes, shown or not
 
 
 class Commits:
@@ -45,6 +46,7 @@ class Commits:
             message=markdown.lines(_cut(self._message, room)),
             changes={prefix: by_prefix[prefix] for prefix in order},
             omitted=self._count - len(shown),
+            count=self._count,
         )
 
 

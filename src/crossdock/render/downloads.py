@@ -5,14 +5,10 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from crossdock.manifest import Asset, Manifest, TargetResult
-from crossdock.render import markdown
+from crossdock.render import evidence, markdown, needs
+from crossdock.render.addresses import Addresses
+from crossdock.render.phrases import series
 
-_VERIFICATIONS = {
-    "native": "run natively",
-    "emulated": "run under emulation",
-    "simulated": "run on a software model, not on hardware",
-    "not-run": "**not run**",
-}
 _STATES = {"disabled": "DISABLED", "failed": "FAILED", "skipped": "NOT BUILT"}
 
 
@@ -34,6 +30,8 @@ class Row:
     verified: str = ""
     cpus: str = ""
     facts: tuple[str, ...] = ()
+    needs: str = ""
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -44,14 +42,16 @@ class Group:
     rows: list[Row]
 
 
-def groups(manifest: Manifest, base_url: str, with_wheels: bool = True) -> list[Group]:
+def groups(
+    manifest: Manifest, base_url: str, addresses: Addresses, with_wheels: bool = True
+) -> list[Group]:
     """Without wheels, a row that has nothing else to show is left out."""
     rows = defaultdict(list)
     for target in manifest.targets.values():
         if not with_wheels and target.status == "built":
             target = target.part(lambda asset: asset.kind != "wheel")
-        if with_wheels or target.files or target.links or target.status != "built":
-            rows[target.group].append(_row(target, base_url))
+        if with_wheels or target.files or target.links or target.note or target.status != "built":
+            rows[target.group].append(_row(target, base_url, addresses))
     return [
         Group(
             name=markdown.line(group.name),
@@ -64,7 +64,7 @@ def groups(manifest: Manifest, base_url: str, with_wheels: bool = True) -> list[
     ]
 
 
-def _row(target: TargetResult, base_url: str) -> Row:
+def _row(target: TargetResult, base_url: str, addresses: Addresses) -> Row:
     label = markdown.line(target.label)
     if target.status != "built":
         # A failure's own words are for the log: they can hold paths of the build machine.
@@ -80,10 +80,28 @@ def _row(target: TargetResult, base_url: str) -> Row:
     if not assets or assets[0].label:
         first = [Link(markdown.line(a.label or ""), base_url + quote(a.name)) for a in assets[:1]]
         links[:1] = [Link(label, None), *first]
-    links += [Link(markdown.line(link.text), link.url) for link in target.links]
-    cpus = dict.fromkeys(check.cpu for check in target.checks if check.passed)
-    ran_on = markdown.line(", ".join(cpus))
-    return Row(label, links, verified=_verified(assets), cpus=ran_on, facts=_facts(target))
+    links += [Link(markdown.line(link.text), addresses.of(link)) for link in target.links]
+    return Row(
+        label,
+        links,
+        verified=_verified(assets, target),
+        cpus=markdown.line(series(evidence.places(target.checks))),
+        facts=_facts(target),
+        needs=markdown.line(_needs(assets, target)),
+        note=markdown.line(target.note or ""),
+    )
+
+
+def _needs(assets: list[Asset], target: TargetResult) -> str:
+    """What only its packages need comes last."""
+    packages = [asset for asset in assets if asset.project]
+    others = [need for a in assets if not a.project for need in needs.of_file(a, target)]
+    more = [need for a in packages for need in needs.of_file(a, target) if need not in others]
+    general, own = (", ".join(dict.fromkeys(words)) for words in (others, more))
+    has_both = own and len(packages) < len(assets)
+    return "; ".join(
+        filter(None, [general, f"for the {packages[0].kind}: {own}" if has_both else own])
+    )
 
 
 def _facts(target: TargetResult) -> tuple[str, ...]:
@@ -91,8 +109,8 @@ def _facts(target: TargetResult) -> tuple[str, ...]:
     stated: dict[str, dict[str, None]] = defaultdict(dict)
     for check in target.checks:
         for name, value in (check.facts or {}).items():
-            stated[f"{name}: {value}"][check.cpu] = None
-    every_cpu = {check.cpu for check in target.checks}
+            stated[f"{name}: {value}"][evidence.cpu_title(check.cpu)] = None
+    every_cpu = {evidence.cpu_title(check.cpu) for check in target.checks}
     return tuple(
         markdown.line(fact if cpus.keys() == every_cpu else f"{fact} (on {', '.join(cpus)})")
         for fact, cpus in stated.items()
@@ -104,8 +122,13 @@ def _short_name(asset: Asset, siblings: list[Asset]) -> str:
     return asset.label or (asset.kind if alone else asset.name)
 
 
-def _verified(assets: list[Asset]) -> str:
-    ways = [(asset, _VERIFICATIONS[asset.verified]) for asset in assets if asset.verified]
-    if len({way for _, way in ways}) <= 1:
-        return ways[0][1] if ways else ""
-    return "; ".join(f"{markdown.line(_short_name(asset, assets))} {way}" for asset, way in ways)
+def _verified(assets: list[Asset], target: TargetResult) -> str:
+    checks, said = evidence.checks_by_file(target), dict[str, str]()
+    # A row's wheel speaks for itself, and its sdist would add nothing.
+    for asset in [asset for asset in assets if asset.verified] or assets:
+        if found := evidence.evidence(asset, checks[asset.name]):
+            text = markdown.line(" ".join([found.headline + "." * bool(found.gap), found.gap]))
+            said[markdown.line(_short_name(asset, assets))] = text
+    if len(set(said.values())) <= 1:
+        return next(iter(said.values()), "")
+    return " ".join(f"{name}: {text.removesuffix('.')}." for name, text in said.items())

@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 
 from crossdock.manifest import Asset, Manifest
 from crossdock.render import index
+from crossdock.render.evidence import cpu_title
 
 _MOST_WHEELS_IN_A_COMMAND = 20
 _MOST_WITH_NO_OTHER_WAY = 150
@@ -25,6 +26,15 @@ _FROM_THE_RELEASE = "pip install --no-index --no-deps --force-reinstall --only-b
 class PipCommand:
     text: str
     needs_download: bool
+    package: str
+
+
+@dataclass(frozen=True)
+class PageCommand:
+    package: str
+    cpu: str  # the oldest that its wheels are for, where that is newer than the platform's
+    text: str  # reads the index next to the page, whose address only a script can know
+    plain: PipCommand  # for a visitor without scripts
 
 
 @dataclass(frozen=True)
@@ -59,18 +69,22 @@ def pip_commands(manifest: Manifest, base_url: str, file_list: str = "") -> list
         else:
             places = [file_list if file_list and not is_mixed else "."]
         lines = _lines(packages, places, base_url)
-        only_for = f"# Only for {baseline} and later CPUs\n" if baseline else ""
-        commands.append(PipCommand(only_for + " \\\n  ".join(lines), places[0].startswith(".")))
+        only_for = f"# Only for {cpu_title(baseline)} or a later CPU\n" if baseline else ""
+        text, name = only_for + " \\\n  ".join(lines), packages[0].files[0].project or ""
+        commands.append(PipCommand(text, places[0].startswith("."), name))
     return commands
 
 
-def index_commands(manifest: Manifest, base_url: str) -> list[tuple[str | None, str]]:
-    """For the page: each with its baseline, and reading the index that lies next to the page."""
+def page_commands(manifest: Manifest, web_url: str, base_url: str) -> list[PageCommand]:
+    """`web_url` is `base_url` where that is a whole address, and else empty."""
     commands = []
-    for packages in _installable(manifest):
+    plain = pip_commands(manifest, web_url)
+    for packages, fallback in zip(_installable(manifest), plain, strict=True):
         places = dict.fromkeys(f"./{index.folder_of(wheel)}/" for wheel in _wheels(packages))
-        text = " ".join(_lines(packages, list(places), base_url))
-        commands.append((packages[0].files[0].baseline, text))
+        text = " ".join(_lines(packages, list(places), web_url or f"./{base_url}"))
+        first = packages[0].files[0]
+        cpu = cpu_title(first.baseline) if first.baseline else ""
+        commands.append(PageCommand(first.project or "", cpu, text, fallback))
     return commands
 
 

@@ -7,7 +7,9 @@ from jinja2 import Template, TemplateSyntaxError
 
 from crossdock.manifest import CHECKSUMS, Manifest
 from crossdock.render import changelog, downloads, install, markdown, templating
+from crossdock.render.addresses import Addresses
 from crossdock.render.commits import Commits
+from crossdock.render.one_liners import one_liners
 from crossdock.render.wheel_grid import wheel_grid
 from crossdock.source.history import History
 from crossdock.source.hosting import Hosting
@@ -27,7 +29,8 @@ def render_notes(manifest: Manifest, root: Path) -> str:
     commits = Commits(history, hosting, most=LONGEST_NOTES)
     section = changelog.section(manifest, root)
     file_list = hosting.file_list(manifest.tag) if hosting else ""
-    groups, wheels = downloads.groups(manifest, base_url), wheel_grid(manifest, base_url)
+    rows = partial(downloads.groups, manifest, base_url, Addresses.find(manifest, root, "../"))
+    groups, wheels = rows(), wheel_grid(manifest, base_url)
     render = partial(
         _render,
         _template(manifest, root),
@@ -35,9 +38,10 @@ def render_notes(manifest: Manifest, root: Path) -> str:
         previous_tag=history.previous_tag,
         changelog=section if len(section) <= _LONGEST_CHANGELOG else "See CHANGELOG.md.",
         groups=groups,
-        listed=downloads.groups(manifest, base_url, with_wheels=False) if wheels else groups,
+        listed=rows(with_wheels=False) if wheels else groups,
         wheels=wheels,
         checksums=downloads.Link(CHECKSUMS, base_url + CHECKSUMS),
+        one_liners=one_liners(manifest, base_url),
         pip_commands=install.pip_commands(manifest, base_url, file_list),
     )
     has_room = not wheels or len(render(commits=commits.within(0), link_wheels=True)) <= _ROOMY

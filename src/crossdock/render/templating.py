@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from jinja2.sandbox import SandboxedEnvironment
 
 
-def environment(**filters: Callable[..., str]) -> Environment:
+def environment(**filters: Callable[..., object]) -> Environment:
     result = SandboxedEnvironment(
         loader=PackageLoader("crossdock.render"),
         autoescape=select_autoescape(["html.j2"], default_for_string=False),

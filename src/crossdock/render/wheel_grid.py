@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from crossdock.manifest import Asset, Manifest, TargetResult
-from crossdock.render import causes, columns
+from crossdock.manifest import Asset, Check, Manifest, TargetResult
+from crossdock.render import causes, columns, evidence, needs
 from crossdock.render.columns import Column
+from crossdock.render.evidence import Verdict
+from crossdock.render.phrases import series
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,7 @@ class Wheel:
     name: str
     url: str | None  # None if its row failed, since such a row is not offered
     state: str  # how it was run, or `failed`
+    verdict: Verdict
     reason: int | None  # why it was not run: a number in the grid's `reasons`, from 1
     enables_gil: bool
 
@@ -26,6 +29,8 @@ class Line:
     baseline: str | None
     cells: list[list[Wheel]]  # one for each column
     cpus: list[str]
+    places: str  # where its wheels were tested
+    needs: str  # of the system and of pip
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,10 @@ class WheelGrid:
     @property
     def states(self) -> set[str]:
         return {wheel.state for line in self.lines for cell in line.cells for wheel in cell}
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return sorted({w.verdict for line in self.lines for cell in line.cells for w in cell})
 
 
 def wheel_grid(manifest: Manifest, base_url: str) -> WheelGrid | None:
@@ -53,18 +62,21 @@ def wheel_grid(manifest: Manifest, base_url: str) -> WheelGrid | None:
     has_several = len({asset.project for asset in wheels}) > 1
     lines = []
     for target in targets:
+        checks = evidence.checks_by_file(target)
         for own in _by_package(target):
             cells: dict[Column, list[Wheel]] = {column: [] for column in used}
             for asset in own:
                 reason = numbers.get(asset.why_not_run or "")
-                cells[columns.of_file(asset.name)].append(_wheel(asset, target, base_url, reason))
-            names = {asset.name for asset in own}
-            ran = (c for c in target.checks if c.file in names and c.passed and c.how != "not-run")
+                url = base_url + quote(asset.name) if target.status == "built" else None
+                wheel = _wheel(asset, checks[asset.name], url, reason)
+                cells[columns.of_file(asset.name)].append(wheel)
+            ran = evidence.runs(check for asset in own for check in checks[asset.name])
             label = target.label + f" ({own[0].project})" * has_several
             cpus = list(dict.fromkeys(check.cpu for check in ran))
-            lines.append(Line(label, target, own[0].baseline, list(cells.values()), cpus))
+            words = series(evidence.places(ran)), _needs(own, target)
+            lines.append(Line(label, target, own[0].baseline, list(cells.values()), cpus, *words))
     modules = {name for t in targets for check in t.checks for name in check.enable_gil or ()}
-    return WheelGrid(used, lines, texts, sorted(modules))
+    return WheelGrid(used, lines, list(map(evidence.plain_reason, texts)), sorted(modules))
 
 
 def _by_package(target: TargetResult) -> Iterator[list[Asset]]:
@@ -75,8 +87,13 @@ def _by_package(target: TargetResult) -> Iterator[list[Asset]]:
     return iter(packages.values())
 
 
-def _wheel(asset: Asset, target: TargetResult, base_url: str, reason: int | None) -> Wheel:
-    checks = [check for check in target.checks if check.file == asset.name]
+def _needs(wheels: list[Asset], target: TargetResult) -> str:
+    """Those of its oldest Python's wheel. A later Python may itself need more."""
+    first = min(wheels, key=lambda wheel: columns.of_file(wheel.name))
+    return ", ".join([*needs.of_machine(first, target), *needs.pip(first, target)])
+
+
+def _wheel(asset: Asset, checks: list[Check], url: str | None, reason: int | None) -> Wheel:
     state = (asset.verified or "not-run") if all(check.passed for check in checks) else "failed"
-    url = base_url + quote(asset.name) if target.status == "built" else None
-    return Wheel(asset.name, url, state, reason, any(check.enable_gil for check in checks))
+    verdict = evidence.verdict(asset, checks) or evidence.UNTESTED
+    return Wheel(asset.name, url, state, verdict, reason, any(c.enable_gil for c in checks))

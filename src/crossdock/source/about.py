@@ -28,9 +28,7 @@ def links(root: Path, source: str) -> list[Link]:
         found = [Link(text=text, url=url) for text, url in named if isinstance(url, str)]
         if found := [link for link in found if not link.document]:
             return found[:_MOST_LINKS]
-    readmes = (
-        Path(folder, name) for folder in (source, ".") for name in ("README.md", "README.rst")
-    )
+    readmes = (Path(folder, name) for folder in (source, ".") for name in _READMES)
     at_hand = [path.as_posix() for path in readmes if (root / path).is_file()]
     return [Link(text="Documentation", url=path) for path in at_hand[:1]]
 

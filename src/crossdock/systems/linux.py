@@ -17,8 +17,11 @@ class Linux(System):
     is_elf = builds_modules = takes_packages = True
     is_portable = False
     rpaths = ("$ORIGIN", "$ORIGIN/../lib")
-    wording = Wording(name="Linux", how_to_tell="Run `uname -m` in a terminal.")
     family = "linux"
+    wording = Wording(
+        name="Linux",
+        how_to_tell="Run `uname -m` in a terminal. `ldd --version` shows your glibc or musl.",
+    )
     static_caveat: ClassVar[str]  # what a program that is linked with -static cannot do
 
     @property

@@ -122,5 +122,5 @@ def test_big_endian_reads_an_ordinary_gguf_file(released):
 def test_enabling_a_disabled_row_names_what_is_missing(tmp_path, row_id, missing):
     project = copy_of_the_repository(tmp_path)
     matrix = (tmp_path / "matrix.yaml").read_text()
-    project.write("matrix.yaml", re.sub(r" +disabled:\n.*\n.*\n", "", matrix))
+    project.write("matrix.yaml", re.sub(r"( +)disabled:\n(\1 .*\n)+", "", matrix))
     assert missing in project.crossdock("build", "--tag", "b1", "--only", row_id, expect=1)

@@ -232,7 +232,7 @@ def test_pip_installs_from_the_index_of_github_assets(demo, github, crossdock, t
 def test_the_pip_command_in_the_notes_works(demo, github, crossdock, tmp_path):
     demo.build()
     crossdock("publish", "--github")
-    command = re.search(r"```sh\n(.*?)```", github.releases[0].body, re.DOTALL)[1]
+    command = re.search(r"```sh\n(pip .*?)```", github.releases[0].body, re.DOTALL)[1]
     shell(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     pip = f'pip() {{ "{sys.executable}" -m pip --isolated --python "{tmp_path}/venv" "$@"; }}'
     shell("sh", "-c", f"{pip}\n{command}")

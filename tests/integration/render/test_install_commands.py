@@ -59,10 +59,19 @@ def from_the_notes(manifest, folder):
     return re.search(r"```sh\n(.*?)```", render_notes(manifest, folder), re.DOTALL)[1]
 
 
-def from_the_page(manifest, folder):
-    write_page(folder, manifest, "")
+def on_the_page(manifest, folder):
+    write_page(folder, manifest, "", folder)
     page = (folder / "index.html").read_text()
-    return html.unescape(re.search('class="command"><code>(.*?)<', page)[1])
+    return [html.unescape(text) for text in re.findall('class="command".*?<code>([^<]*)', page)]
+
+
+def from_the_page(manifest, folder):
+    """That of the first file."""
+    return on_the_page(manifest, folder)[2]
+
+
+def from_the_page_without_scripts(manifest, folder):
+    return on_the_page(manifest, folder)[1]
 
 
 def in_a_grid(manifest):
@@ -75,7 +84,7 @@ def in_a_grid(manifest):
 
 def from_the_pages_grid(manifest, folder):
     write_local_index(folder.parent, [(folder, in_a_grid(manifest))])
-    return f"cd .. && {from_the_page(in_a_grid(manifest), folder)}"
+    return f"cd .. && {on_the_page(in_a_grid(manifest), folder)[0]}"
 
 
 def from_the_notes_grid(manifest, folder):
@@ -96,7 +105,14 @@ def from_the_docs(manifest, folder):
 
 
 @pytest.mark.parametrize(
-    "printed", [from_the_notes, from_the_page, from_the_notes_grid, from_the_pages_grid]
+    "printed",
+    [
+        from_the_notes,
+        from_the_page,
+        from_the_page_without_scripts,
+        from_the_notes_grid,
+        from_the_pages_grid,
+    ],
 )
 def test_our_packages_come_from_the_release_and_others_from_the_index(tmp_path, install, printed):
     command = printed(release(tmp_path / "b3", OURS), tmp_path / "b3")

@@ -41,7 +41,7 @@ def test_the_tarball_and_the_wheel_ran_on_every_dsp(released):
 
 def test_the_notes_give_the_facts(released):
     notes = (released.root / "dist/b1/NOTES.md").read_text()
-    assert "- above 4 GiB: no\n- VTCM: 1048576 (on snapdragon-v73, snapdragon-v75," in notes
+    assert "- above 4 GiB: no\n- VTCM: 1048576 (on Snapdragon with Hexagon v73, Snapdragon" in notes
 
 
 def test_run_takes_dsp_settings_and_prints_counts(scaler):

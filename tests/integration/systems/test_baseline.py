@@ -38,8 +38,12 @@ def test_a_baseline_is_compiled_for_run_on_and_listed_apart(project):
     with zipfile.ZipFile(out / "b2" / SPECIAL) as wheel:
         assert b"\nBuild: 0spacemit_x60\n" in wheel.read("summer-0.3.2.dist-info/WHEEL")
     notes = (out / "b2/NOTES.md").read_text()
-    assert [SPECIAL in command for command in notes.split("```sh")[1:]] == [False, True]
-    assert "# Only for spacemit-x60" in notes
+    commands = notes.split("```sh\n")[1:]
+    assert [SPECIAL in text.partition("```")[0] for text in commands if "pip install" in text] == [
+        False,
+        True,
+    ]
+    assert "# Only for SpacemiT X60" in notes
 
 
 def test_a_baseline_of_another_platform_is_refused(project):

@@ -4,7 +4,8 @@ import pytest
 from tests.support import releases
 from tests.support.releases import checkout, commit, git, row
 
-from crossdock.manifest import Group, Link
+from crossdock.manifest import Contents, Group, Link
+from crossdock.render.installers import write_installers
 from crossdock.render.notes import LONGEST_NOTES, render_notes
 from crossdock.support.errors import InputError
 
@@ -26,7 +27,7 @@ def manifest(tmp_path):
     guide = Link(text="setup guide", url="https://x.example/guide")
     off = {"status": "disabled", "reason": "no machine", "link": "https://x.example/7"}
     targets = {
-        "x64": row("Ubuntu x64 (CPU)", wheel, x64, links=(guide,)),
+        "x64": row("Ubuntu x64 (CPU)", wheel, x64, links=(guide,), floor="2.28", note="Mind *x*"),
         "kleidi": row("KleidiAI", **off),
         "arm": row("Ubuntu arm64", arm, how="emulated", cpu="cortex-a53"),
         "win": row("Windows", win, group="Windows", how=None, allow_not_run=True),
@@ -64,6 +65,32 @@ Why.
 
 </details>
 
+### Downloads
+
+**Linux:**
+- [Ubuntu x64 (CPU)]({DOWNLOADS}x64.tar.gz) - [wheel]({DOWNLOADS}demo-0.1.3-py3-none-any.whl) \
+- [setup guide](https://x.example/guide)
+  - Mind \\*x\\*
+- KleidiAI [DISABLED](https://x.example/7) - no machine
+- [Ubuntu arm64]({DOWNLOADS}arm.tar.gz)
+
+**Windows:**
+- [Windows]({DOWNLOADS}win.tar.gz)
+
+**openEuler:**
+- [DISABLED](https://x.example/8) - no SDK
+- openEuler x86
+
+### Install
+
+The Python package demo:
+
+```sh
+pip install --no-index --no-deps --force-reinstall --only-binary :all: demo==0.1.3 \\
+  --find-links {DOWNLOADS}demo-0.1.3-py3-none-any.whl \\
+  && pip install --prefer-binary demo===0.1.3
+```
+
 ### Changes since b1
 
 #### feat(x)
@@ -76,36 +103,15 @@ Why.
 #### Other
 - tidy
 
-### Downloads
+### Needs and testing
 
-**Linux:**
-- [Ubuntu x64 (CPU)]({DOWNLOADS}x64.tar.gz) - [wheel]({DOWNLOADS}demo-0.1.3-py3-none-any.whl) \
-- [setup guide](https://x.example/guide)
-- KleidiAI [DISABLED](https://x.example/7) - no machine
-- [Ubuntu arm64]({DOWNLOADS}arm.tar.gz)
-
-**Windows:**
-- [Windows]({DOWNLOADS}win.tar.gz)
-
-**openEuler:**
-- [DISABLED](https://x.example/8) - no SDK
-- openEuler x86
-
-### Install with pip
-
-```sh
-pip install --no-index --no-deps --force-reinstall --only-binary :all: demo==0.1.3 \\
-  --find-links {DOWNLOADS}demo-0.1.3-py3-none-any.whl \\
-  && pip install --prefer-binary demo===0.1.3
-```
-
-### Verification
-
-| Build | How | CPUs |
-|---|---|---|
-| Ubuntu x64 (CPU) | run natively | x86-64 |
-| Ubuntu arm64 | run under emulation | cortex-a53 |
-| Windows | **not run** |  |
+| Build | Needs | Testing | Where it ran |
+|---|---|---|---|
+| Ubuntu x64 (CPU) | glibc 2.28+; for the wheel: Python 3.10+, pip 20.3+ | Tested on real hardware \
+| on real hardware (early x86-64) |
+| Ubuntu arm64 |  | Tested in an emulator, not on real hardware \
+| in the QEMU emulator (Arm Cortex-A53) |
+| Windows |  | Built, but not tested. No test has started it. |  |
 """
     )
 
@@ -141,6 +147,33 @@ def test_commit_text_is_inert(tmp_path, manifest):
     assert re.findall(r"<[^>]*>", notes) == ["<details open>", "</details>"]
     assert "@all" not in notes
     assert notes.encode().count(b"```") == 2
+
+
+def test_a_long_list_of_changes_is_folded_below_the_downloads(tmp_path, manifest):
+    notes = notes_of(checkout(tmp_path, *map(str, range(127))), manifest)
+    folded = re.search(
+        r"<details>\n<summary>127 commits</summary>\n\n(.*)</details>", notes, re.DOTALL
+    )
+    assert folded[1].count("- ") == 127
+    assert notes.rindex(DOWNLOADS) < folded.start()
+
+
+def test_a_document_is_linked_at_the_released_commit(tmp_path, manifest):
+    (checkout(tmp_path, "one") / "sub").mkdir()
+    (tmp_path / "sub/a.md").touch()
+    head = commit(tmp_path, "two")
+    targets = {"x": row("X", links=(Link(text="Steps", url="a.md#b"),))}
+    notes = notes_of(tmp_path / "sub", manifest, targets=targets)
+    assert f"[Steps](https://github.com/acme/demo/blob/{head}/sub/a.md#b)" in notes
+
+
+def test_the_one_line_commands_lead_the_install_section(tmp_path, manifest):
+    wheel, program = manifest.targets["x64"].files
+    program = program.model_copy(update={"contents": Contents(commands=("bin/demo",))})
+    manifest = releases.manifest({"x64": row("x64", program, wheel, floor="2.17")})
+    notes = render_notes(write_installers(tmp_path, manifest, DOWNLOADS), tmp_path)
+    command = f"```sh\ncurl -fsSL {DOWNLOADS}install.sh | sh\n```"
+    assert f"### Install\n\nOn Linux:\n\n{command}\n\nThe Python package demo:" in notes
 
 
 def test_a_merged_request_is_linked_from_its_commits(tmp_path, manifest):
@@ -186,7 +219,7 @@ def test_the_matching_changelog_section_is_included(tmp_path, manifest, heading)
     wanted = "### Added\n- wanted\n```sh\n# a comment\n```"
     text = f"# Log\n\n## [0.1.30](x/v0.1.3...v0.1.30)\nno\n\n{heading}\n{wanted}\n\n## 0.1.2\nno\n"
     (tmp_path / "CHANGELOG.md").write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert render_notes(manifest, tmp_path).startswith(f"{wanted}\n\n### Downloads")
+    assert f"### What's new\n\n{wanted}\n\n### Needs" in render_notes(manifest, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -205,7 +238,7 @@ def test_the_matching_changelog_section_is_included(tmp_path, manifest, heading)
 def test_a_heading_matches_any_spelling_of_its_version(tmp_path, manifest, tag, heading):
     others = "".join(f"## 1.3.0{end}\nno\n" for end in ("-rc2", " beta 1", "_dev2", "-nightly"))
     (tmp_path / "CHANGELOG.md").write_text(f"{others}## {heading}\nwanted\n## 1.3.0\nno\n")
-    assert render_notes(manifest.model_copy(update={"tag": tag}), tmp_path).startswith("wanted\n")
+    assert "new\n\nwanted\n" in render_notes(manifest.model_copy(update={"tag": tag}), tmp_path)
 
 
 def test_code_spans_survive_the_grouping_and_the_table(tmp_path, manifest):
@@ -213,7 +246,7 @@ def test_code_spans_survive_the_grouping_and_the_table(tmp_path, manifest):
     targets = {"x64": manifest.targets["x64"].model_copy(update={"label": "`a|b`"})}
     notes = notes_of(checkout(tmp_path, *subjects), manifest, targets=targets)
     assert all(f"- {subject}\n" in notes for subject in subjects)
-    assert "| `a\\|b` | run natively |" in notes
+    assert "| `a\\|b` | glibc" in notes
 
 
 def test_a_template_can_replace_one_block(tmp_path, manifest):
@@ -221,7 +254,7 @@ def test_a_template_can_replace_one_block(tmp_path, manifest):
         '{% extends "notes.md.j2" %}{% block install %}Get {{ manifest.tag|text }}\n{% endblock %}'
     )
     notes = render_notes(manifest.model_copy(update={"notes_template": "mine.j2"}), tmp_path)
-    assert "Get b3\n### Verification" in notes
+    assert "Get b3\n### Needs" in notes
     assert "pip install" not in notes
 
 

@@ -38,10 +38,11 @@ def test_the_wheels_are_a_grid_behind_one_command(project):
     unlinked = re.sub(r"\[([^]]*)\]\(\S*\)", r"\1", notes)
     for line in (
         "**All:**\n- linux-x86 - guide\n- tool\n- sdist\n",
-        "| Platform | 3.11 | 3.12+ | 3.14t | 3.15t | CPUs |\n|---|---|---|---|---|---|",
-        "| linux-arm64 | emulated | emulated | emulated | **not run** (1) | cortex-a53,",
-        "- `3.12+` is one abi3 wheel for Python 3.12 and later.\n- (1) Not run: neither Debian",
-        "| Build | How | CPUs |\n|---|---|---|\n| tool | run natively | x86-64, haswell, host |\n",
+        "| Platform | 3.11 | 3.12+ | 3.14t | 3.15t | Needs |\n|---|---|---|---|---|---|",
+        "| linux-arm64 | emulator | emulator | emulator | **untested** (1) | glibc 2.17+, pip",
+        "- `3.12+` is one abi3 wheel for Python 3.12 and later.\n- (1) Not tested, because neither",
+        "- linux-arm64: in the QEMU emulator (Arm Cortex-A53, Arm Cortex-A76).\n",
+        "|---|\n| tool | glibc 2.28+ | Tested on real hardware |",
     ):
         assert line in unlinked
 
@@ -51,7 +52,7 @@ def test_a_failed_row_shows_what_passed_and_offers_nothing(project):
         return with_check(result, passed=build.name != "linux-x64@3.11", enable_gil=("demo.core",))
 
     notes = render_notes(outcome_of(project, fail)[1].manifest, project.root)
-    assert "| linux-x64 | **FAILED** † | native † | native † | **not run** (1) |" in notes
+    assert "| linux-x64 | **FAILED** † | hardware † | hardware † | **untested** (1) |" in notes
     assert "- † demo.core turns the GIL back on." in notes
 
 
@@ -80,7 +81,7 @@ def test_a_thousand_wheels_stay_within_githubs_limit(tmp_path):
     }
     notes = render_notes(releases.manifest(rows), tmp_path)
     assert len(notes) < LONGEST_NOTES // 4
-    assert notes.count(" native |") == 1001
+    assert notes.count(" hardware |") == 1001
     assert f"[SHA256SUMS]({RELEASES}/download/b3/SHA256SUMS) has their names" in notes
 
 

@@ -28,7 +28,13 @@ class Android(System):
     runners = ("phone",)
     uses_debian = takes_packages = True
     oldest_python = 13
-    wording = Wording(name="Android", floor="Android {}", versions=_VERSIONS, pip="25.1")
+    wording = Wording(
+        name="Android",
+        floor="Android {}+",
+        versions=_VERSIONS,
+        processors={"arm64": "64-bit Arm"},
+        pip="25.1",
+    )
 
     @property
     @override

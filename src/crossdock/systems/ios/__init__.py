@@ -32,7 +32,7 @@ class Ios(System):
     floor_variable = "IPHONEOS_DEPLOYMENT_TARGET"
     cibuildwheel_host = "Darwin"
     oldest_python = 13
-    wording = Wording(name="iOS", floor="iOS {}", pip="24.3")
+    wording = Wording(name="iOS", floor="iOS {}+", pip="24.3")
 
     @property
     @override

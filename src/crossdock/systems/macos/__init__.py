@@ -48,9 +48,9 @@ class MacOS(System):
     cibuildwheel_host = os_name
     wording = Wording(
         name="macOS",
-        floor="macOS {}",
+        floor="macOS {}+",
         processors={"arm64": "Apple Silicon", "x64": "Intel"},
-        how_to_tell="Choose About This Mac in the Apple menu. A chip such as Apple M1 is Apple "
+        how_to_tell="Open About This Mac in the Apple menu. A chip such as Apple M1 is Apple "
         "Silicon. An older Mac names an Intel processor.",
         pip="20.3",
     )

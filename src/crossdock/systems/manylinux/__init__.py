@@ -27,9 +27,7 @@ class Manylinux(Linux):
     installers = ("sh", "homebrew")
     runners = ("qemu", "ime", "spacemit-qemu")
     can_build = uses_debian = True
-    wording = replace(
-        Linux.wording, floor="Linux with glibc {}", pip="20.3", later_pips={"riscv64": "24.1"}
-    )
+    wording = replace(Linux.wording, floor="glibc {}+", pip="20.3", later_pips={"riscv64": "24.1"})
     static_caveat = (
         "with glibc, dlopen, iconv and user look-ups then work only on a system that has the same "
         "release of it"

@@ -21,7 +21,7 @@ class Musllinux(Linux):
     libc, installers = "musl", ("sh",)
     runners = ("qemu",)
     compiles_python = True
-    wording = replace(Linux.wording, floor="Alpine or another Linux with musl {}", pip="21.2")
+    wording = replace(Linux.wording, floor="musl {}+ (Alpine)", pip="21.2")
     static_caveat = "with musl, dlopen then always fails"
 
     @property

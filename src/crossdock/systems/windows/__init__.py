@@ -30,7 +30,7 @@ class Windows(System):
     cibuildwheel_host = os_name
     wording = Wording(
         name="Windows",
-        floor="Windows {}",
+        floor="Windows {}+",
         processors={"x64": "x64", "x86": "32-bit x86", "arm64": "Arm"},
         how_to_tell="Open Settings, then System, then About, and read the System type.",
     )
