@@ -16,12 +16,12 @@ CHECKSUMS = "SHA256SUMS"
 NOTES = "NOTES.md"
 
 Verified = Literal["not-run", "simulated", "emulated", "native"]
-AssetKind = Literal["wheel", "archive", "sdist", "symbols", "sbom", "installer"]
+AssetKind = Literal["wheel", "archive", "sdist", "deb", "rpm", "symbols", "sbom", "installer"]
 # build: bN on the main branch; version: vX.Y.Z; branch: anything else.
 TagKind = Literal["build", "version", "branch"]
 type Voucher = tuple[str, str | None]  # a platform, and a package of which a wheel ran there
 
-_KINDS: tuple[AssetKind, ...] = ("sdist", "archive", "wheel", "symbols", "sbom")
+_KINDS: tuple[AssetKind, ...] = ("sdist", "archive", "wheel", "deb", "rpm", "symbols", "sbom")
 _WEAKEST_FIRST: tuple[Verified, ...] = ("not-run", "simulated", "emulated", "native")
 
 

@@ -130,7 +130,7 @@ def make_plan(
         identity, refusal = Identity("b1"), error
     if not (problems.found or refusal):
         require_complete(root, out)
-    rows = _plan_rows(entries, root, matrix.name if matrix else "NAME", identity, problems)
+    rows = _plan_rows(entries, root, matrix, identity, problems)
     if problems.found or not matrix:
         raise problems.error()
     if refusal:
@@ -154,8 +154,13 @@ def _check_output_folder(root: Path, out: Path) -> None:
 
 
 def _plan_rows(
-    entries: Sequence[Entry], root: Path, name: str, identity: Identity, problems: Problems
+    entries: Sequence[Entry],
+    root: Path,
+    matrix: Matrix | None,
+    identity: Identity,
+    problems: Problems,
 ) -> tuple[RowPlan, ...]:
+    name, description = (matrix.name, matrix.description) if matrix else ("NAME", None)
     read_project = cache(Project.read)
     read_version = cache(read_version_file)
     makers: dict[str, Entry] = {}
@@ -167,6 +172,8 @@ def _plan_rows(
         if entry.disabled or not row.platform or not entry.intact(*_NAMING_KEYS):
             rows.append(planned())
             continue
+        if row.linux_packages.formats:
+            planned = partial(planned, summary=description or about.description(source) or name)
         blamed = "source"
         try:
             if not source.is_dir():
@@ -192,6 +199,9 @@ def _plan_rows(
         if entry.intact("builder", "toolchain", "commands"):
             for setting, message in refusals(rows[-1], root):
                 problems.add(entry.line_of(setting), message)
+        if rows[-1].linux_packages and len(row.linux_packages.name_for(name)) < 2:
+            advice = "give it a 'name' of two letters or more"
+            problems.add(entry.line_of("linux-packages"), f"'{name}' cannot name a deb; {advice}")
         if len(set(rows[-1].file_names)) < len(rows[-1].file_names):
             problems.add(entry.line, f"'{row.id}' names two of its files alike; rename one")
         for file_name in rows[-1].file_names:

@@ -18,7 +18,7 @@ from crossdock.manifest import Asset, TargetResult
 from crossdock.support import activity
 from crossdock.support.cache import store
 from crossdock.systems import host_platform
-lazy from crossdock.build import joining, retry
+lazy from crossdock.build import joining, linux_packages, retry
 lazy from crossdock.build.audit.artifacts import audit
 lazy from crossdock.build.packing import Packed, pack
 lazy from crossdock.formats import wheel
@@ -30,6 +30,9 @@ def make(build: Build, workspace: Workspace, products: Path) -> TargetResult:
         made, tools = compile_and_pack(build, workspace, folder, products)
         activity.step("auditing")
         assets = tuple(_audited(made, build, workspace))
+    if build.plan.linux_packages and "archive" in build.kinds:
+        for asset, versions in linux_packages.make(build.plan, assets, workspace, products):
+            assets, tools = (*assets, asset), tools | versions
     update = {"files": assets, "tools": tools}
     return build.plan.unbuilt().model_copy(update=update).with_checks(())
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from crossdock.hardware.architectures import CPUS
 from crossdock.hardware.cpus import HOST, build_tag
 from crossdock.manifest import Asset, AssetKind, Link, TargetResult
-from crossdock.matrix.model import Disabled, Row
+from crossdock.matrix.model import PACKAGE_FORMATS, Disabled, Row
 from crossdock.python import sources
 from crossdock.python.spec import DEFAULT, PYTHONS, PythonSpec
 from crossdock.source.project import Project
@@ -43,6 +43,7 @@ class RowPlan:
     archive: str | None = None
     companions: tuple[str, ...] = ()
     symbols_stem: str = ""  # starts the names of its archives of debug symbols
+    summary: str = ""  # one line on the project, for its Linux packages
     wheel_row: RowPlan | None = None  # whose settings build a wheel from this row's sdist
 
     @property
@@ -140,13 +141,20 @@ class RowPlan:
     def sdist(self) -> str | None:
         return f"{self._package}.tar.gz" if self.project and "sdist" in self.row.artifacts else None
 
+    @property
+    def linux_packages(self) -> dict[AssetKind, str]:
+        """The file name of each, which follows the archive's."""
+        stem = (self.archive or "").removesuffix(".zip").removesuffix(".tar.gz")
+        wanted = {*self.row.linux_packages.formats} & {*self.system.package_formats}
+        return {kind: f"{stem}.{kind}" for kind in PACKAGE_FORMATS if stem and kind in wanted}
+
     @cached_property
     def file_names(self) -> tuple[str, ...]:
         return tuple(name for build in self.builds for name in build.file_names)
 
     @cached_property
     def main_files(self) -> dict[str, AssetKind]:
-        """The kind of each file but companions and debug symbols."""
+        """The kind of each file but companions, Linux packages and debug symbols."""
         kinds: dict[str | None, AssetKind] = {self.archive: "archive", self.sdist: "sdist"}
         kinds |= dict.fromkeys(self.wheels, "wheel")
         return {name: kind for name, kind in kinds.items() if name}
@@ -267,13 +275,16 @@ class Build:
     def file_names(self) -> list[str]:
         plan = self.plan
         wheels = [name for name, served in plan.wheels.items() if served[0] in self.pythons]
-        names = {"archive": [plan.archive or "", *plan.companions], "sdist": [plan.sdist or ""]}
+        archives = [plan.archive or "", *plan.companions, *plan.linux_packages.values()]
+        names = {"archive": archives, "sdist": [plan.sdist or ""]}
         own = [name for kind in self.kinds for name in names.get(kind, wheels)]
         return [*own, *filter(None, [self.symbols_archive])]
 
     def owns(self, asset: Asset) -> bool:
         if asset.kind == "symbols":
             return asset.name == self.symbols_archive
+        if asset.kind in PACKAGE_FORMATS:
+            return "archive" in self.kinds
         if asset.kind != "wheel" or "wheel" not in self.kinds:
             return asset.kind in self.kinds
         # A stable-ABI wheel serves later Pythons too, and belongs to the earliest.

@@ -16,6 +16,7 @@ class Arch:
     rust: str  # its target with glibc
     qemu: str
     debian: str
+    rpm: str = ""  # where that is not `machine`
     conda: str = ""  # conda-forge's Linux folder, where its Python can be installed
     elf: str  # the ELF header's machine, as LIEF names it
     bits: int = 64
@@ -80,7 +81,7 @@ _TABLE = (
     ),
     Arch(
         name="armv7", machine="armv7l", triplet="arm-linux-gnueabihf", zig="arm", qemu="arm",
-        debian="armhf", elf="ARM", bits=32, glibc="2.31", image_glibc="2.31",
+        debian="armhf", rpm="armv7hl", elf="ARM", bits=32, glibc="2.31", image_glibc="2.31",
         long_double=8, max_align=8,
         flags=("-march=armv7-a", "-mfpu=vfpv3-d16"),
         debian_13_flags=("-D_TIME_BITS=64", "-D_FILE_OFFSET_BITS=64"),

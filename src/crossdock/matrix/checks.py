@@ -103,6 +103,10 @@ def _without_effect(entry: Entry, platform: System) -> Iterator[Mistake]:
     for key, cause in causes.items():
         if isinstance(own, Table) and own.get(key):
             yield entry.line_of("smoke", key), f"smoke.{key} has no effect, as {cause}; remove it"
+    can_package = "archive" in row.artifacts and platform.package_formats
+    if "linux-packages" in entry.own and row.linux_packages.formats and not can_package:
+        cause = "only the archive of a linux-* row becomes a deb or an rpm"
+        yield entry.line_of("linux-packages"), f"{cause}; remove 'linux-packages'"
     if "ctest" in entry.own and row.ctest and (not row.is_cross_built or platform.is_portable):
         yield entry.line_of("ctest"), "only a CMake build runs CTest; remove 'ctest'"
 

@@ -1,6 +1,6 @@
 """Every setting, once. Validation, the JSON Schema and the reference page all come from here."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Final
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
@@ -27,6 +27,7 @@ from crossdock.matrix.values import (
 from crossdock.systems import PLATFORMS
 
 ARTIFACTS = ("wheel", "archive", "sdist")
+PACKAGE_FORMATS: Final = ("deb", "rpm")
 BUILDERS = ("auto", "cmake", "meson", "cibuildwheel", "command")
 MOST_JOBS = 256  # that GitHub allows in one fan-out
 # Keys below these are the user's own words, so their letter case is kept.
@@ -35,6 +36,7 @@ SECOND_TOOLCHAINS = ("hexagon",)
 COUNTERS = tuple(dict.fromkeys(name for cpu in CPUS.values() for name in cpu.counters))
 
 Artifact = Annotated[str, choice("artifact", ARTIFACTS), listed(ARTIFACTS)]
+PackageFormat = Annotated[str, choice("format", PACKAGE_FORMATS), listed(PACKAGE_FORMATS)]
 BuilderName = Annotated[str, choice("builder", BUILDERS), listed(BUILDERS)]
 CpuName = Annotated[str, choice("CPU", CPUS), listed(CPUS)]
 CounterName = Annotated[str, choice("counter", COUNTERS), listed(COUNTERS)]
@@ -198,6 +200,20 @@ class Companion(Section):
     folder: RelativePath = Field(default=".", description="Where they lie in the archive.")
 
 
+class LinuxPackages(Section):
+    formats: Several[PackageFormat] = Field(default=(), description="Which to make: deb, rpm.")
+    name: DebianPackage | None = Field(
+        default=None, description="The package's name. Default: the release's, in lower case."
+    )
+    maintainer: Line | None = Field(default=None, description="As in `Name <address>`.")
+    license: Line | None = Field(default=None, description="The rpm's licence, such as MIT.")
+    deb_depends: Several[Line] = Field(default=(), description="What the deb needs besides glibc.")
+    rpm_requires: Several[Line] = Field(default=(), description="What the rpm needs besides glibc.")
+
+    def name_for(self, release: str) -> str:
+        return self.name or release.lower().replace("_", "-")
+
+
 class Settings(Section):
     """What a row takes from `defaults` unless it says otherwise."""
 
@@ -276,6 +292,10 @@ class Settings(Section):
     ctest: bool = Field(default=False, description="Run CTest on the baseline CPU after building.")
     companions: tuple[Companion, ...] = Field(
         default=(), description="More archives, to unpack over the row's own: an SDK's runtime."
+    )
+    linux_packages: LinuxPackages = Field(
+        default=LinuxPackages(),
+        description="deb and rpm packages of the archive. Only Linux rows with glibc have any.",
     )
     debug_symbols: bool = Field(
         default=False,

@@ -11,6 +11,7 @@ from crossdock.build.building import make, pipeline_versions
 from crossdock.build.rows import Build
 from crossdock.fetch import python_env
 from crossdock.manifest import Manifest, TargetResult
+from crossdock.matrix.model import PACKAGE_FORMATS
 from crossdock.plan import make_plan
 from crossdock.release.scheduler import run_builds
 from crossdock.render import installers
@@ -91,6 +92,8 @@ def _differences(old: TargetResult, folder: Path, new: TargetResult, products: P
 def _first_difference(old: Path, new: Path) -> str:
     if not new.exists():
         return "was not built this time"
+    if old.suffix.removeprefix(".") in PACKAGE_FORMATS:
+        return "differs"
     before, after = dict(_members(old)), dict(_members(new))
     for name in {**before, **after}:
         if name not in before or name not in after:

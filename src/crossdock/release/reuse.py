@@ -25,6 +25,7 @@ def built(build: Build, workspace: Workspace, use_cache: bool) -> TargetResult:
         "source": workspace.source_digest,
         "release": (workspace.name, workspace.identity, workspace.scm_environment(plan)),
         "row": (_build_inputs(plan), plan.unbuilt().model_dump(), plan.file_names),
+        "summary": plan.summary,
         "history": [(view.commit, view.tags) for view in workspace.history],
         "build": (build.kinds, build.built_with),
     }

@@ -64,6 +64,7 @@ class System:
     path_separator: ClassVar[str] = ":"  # in PYTHONPATH
     module_link_flags: ClassVar[str] = "-shared -s"
     installers: ClassVar[tuple[str, ...]] = ()  # those that can install its programs
+    package_formats: ClassVar[tuple[str, ...]] = ()  # those that its distributions install
     family: ClassVar[str] = ""  # what they call the operating system
     libc: ClassVar[str] = ""  # where the family has several
     runs_scripts: ClassVar[bool] = True  # a file that starts with #! is a command

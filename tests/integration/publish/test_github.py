@@ -8,6 +8,7 @@ from email.utils import formatdate
 import pytest
 from tests.support import github_shapes
 from tests.support.github import StoredAsset
+from tests.support.installers import Row
 from tests.support.loopback import Reply
 from tests.support.projects import shell
 from tests.support.publishing import shipped
@@ -364,3 +365,22 @@ def test_under_nox_the_libraries_keep_quiet(demo, github, server):
     )
     assert not github.releases[0].draft
     assert set(re.findall(r"^(\S+) > ", printed, re.MULTILINE)) == {"nox"}
+
+
+def test_installers_that_were_made_for_no_repository_get_its_address(
+    demo, github, server, crossdock, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.delenv("GITHUB_REPOSITORY")
+        folder = demo.build(more=lambda made: Row("x64").pack(made, "b2").files)
+    (folder / "NOTES.md").write_text("Edited\n")
+    before = shipped(folder)
+    crossdock(*PUBLISH, "--dry-run")
+    assert shipped(folder) == before
+    crossdock(*PUBLISH)
+    [release] = github.releases
+    assert release.hashes() == shipped(folder) != before
+    assert release.body == "Edited\n"
+    address = f"{server.url}/acme/demo/releases/download/b2/"
+    assert address.encode() in release.assets["install.sh"].content
+    crossdock("verify", folder)

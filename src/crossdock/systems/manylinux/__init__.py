@@ -25,6 +25,7 @@ _NEWEST = "2.43"
 class Manylinux(Linux):
     floor_setting = floor_name = libc = "glibc"
     installers = ("sh", "homebrew")
+    package_formats = ("deb", "rpm")
     runners = ("qemu", "ime", "spacemit-qemu")
     can_build = uses_debian = True
     wording = replace(Linux.wording, floor="glibc {}+", pip="20.3", later_pips={"riscv64": "24.1"})
