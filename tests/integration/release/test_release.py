@@ -42,9 +42,9 @@ def test_the_release_holds_what_was_planned(released):
     folder = released.root / "dist/b1"
     assert len(names) == 7
     assert {X64_WHEEL, "summer-b1-bin-riscv64.tar.gz", "summer-0.3.1.tar.gz"} <= names
-    names.add("summer-b1.cdx.json")
+    names |= {"summer-b1.cdx.json", *planned["installers"]}
     assert set(contents(folder)) == names | {"SHA256SUMS", "NOTES.md", "manifest.json"}
-    assert shell("sha256sum", "--check", "SHA256SUMS", cwd=folder).count(": OK") == 8
+    assert shell("sha256sum", "--check", "SHA256SUMS", cwd=folder).count(": OK") == 11
     assert released.git("status", "--porcelain") == ""
     assert (released.root / "VERSION").read_text() == "0.3.0\n"
 
