@@ -196,7 +196,7 @@ def model(session: nox.Session) -> None:
 @nox.session(default=False)
 @nox.parametrize("part", [nox.param(part, id=part) for part in ("kernels", "wheels", "release")])
 def bench(session: nox.Session, part: str) -> None:
-    """Time the kernels against ggml, wheels against cibuildwheel, or a whole release. Slow."""
+    """Time the kernels against ggml, wheels against other builds, or a whole release. Slow."""
     _install(session, "bench")
     arguments: list[str | Path] = [*session.posargs]
     if part == "kernels":

@@ -23,8 +23,12 @@ def requirements() -> dict[str, str]:
 
 def unpack(example: str, folder: Path) -> Path:
     """Put the untouched sdist in `folder`, with the example's matrix next to it."""
-    requirement = requirements()[example]
+    copy(requirements()[example], folder)
+    shutil.copy(EXAMPLES / example / "matrix.yaml", folder)
+    return folder
 
+
+def copy(requirement: str, folder: Path) -> Path:
     def download(entry: Path) -> None:
         finder = PackageFinder(no_binary=[":all:"], ignore_compatibility=True)
         if not (package := finder.find_best_match(requirement).best):
@@ -35,7 +39,6 @@ def unpack(example: str, folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(cached / "source", folder, symlinks=True)
     files.set_writable(folder, True)
-    shutil.copy(EXAMPLES / example / "matrix.yaml", folder)
     return folder
 
 

@@ -1,1 +1,1 @@
-"""Foreign wheels from crossdock and from cibuildwheel, side by side."""
+"""crossdock beside native builds, cibuildwheel and its own last release."""

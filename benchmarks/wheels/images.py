@@ -12,7 +12,10 @@ from crossdock.systems.base import System
 
 _SYSTEM = ("bash", "dash", "coreutils", "debianutils", "findutils", "grep", "sed", "tar")
 _COMPILERS = ("g++", "cmake", "ninja-build", "patchelf", "python3-dev")
-_BUILD_REQUIREMENTS = ("pip", "build", "auditwheel", "scikit-build-core", "pybind11", "pyyaml")
+_BUILD_REQUIREMENTS = (
+    *("pip", "build", "auditwheel", "scikit-build-core", "pybind11", "pyyaml", "setuptools"),
+    *("setuptools-scm", "cppy", "pkgconfig", "cython", "expandvars", "meson-python"),
+)
 _BINFMT = Path("/proc/sys/fs/binfmt_misc")
 _ELF_MACHINES = {"aarch64": 183, "riscv64": 243}
 
@@ -60,6 +63,9 @@ def _as_manylinux(root: Path) -> None:
             (root / link).symlink_to(target)
     for script in ("opt/python/cp313-cp313/bin/pip", "usr/bin/auditwheel"):
         files.write_launcher(root / script, "/usr/bin/python3.13", "-m", Path(script).name)
+    files.write_launcher(
+        root / "usr/bin/meson", "/usr/bin/python3.13", "-m", "mesonbuild.mesonmain"
+    )
     site = root / "usr/lib/python3/dist-packages"
     install = ("pip", "install", "--python-version=3.13", "--link-mode=copy", "--target", site)
     python_env.uv(*install, *_BUILD_REQUIREMENTS, what="installing the image's Python packages")
