@@ -20,11 +20,11 @@ from crossdock.python.spec import DEFAULT, PYTHONS, PythonSpec
 from crossdock.support import files, process
 from crossdock.systems import PLATFORMS
 
-# Chosen before any tuning: from one C file to large C++, through three back ends.
+# From one C file to large C++. Each makes a wheel for every Python.
 PROJECTS = {
     "markupsafe": "3.0.4",
     "yarl": "1.25.1",
-    "deflate": "0.9.0",
+    "xxhash": "4.1.0",
     "brotli": "1.2.1",
     "kiwisolver": "1.5.1",
     "contourpy": "1.4.0",

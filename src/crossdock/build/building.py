@@ -1,9 +1,11 @@
 """One build, from an empty folder to audited files."""
 
+import threading
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 
@@ -15,13 +17,17 @@ from crossdock.build.rows import Build
 from crossdock.build.workspace import Workspace
 from crossdock.fetch import packaged
 from crossdock.manifest import Asset, TargetResult
+from crossdock.python.spec import PythonSpec
 from crossdock.support import activity
 from crossdock.support.cache import store
 from crossdock.systems import host_platform
+from crossdock.systems.base import System
 lazy from crossdock.build import joining, linux_packages, retry
 lazy from crossdock.build.audit.artifacts import audit
 lazy from crossdock.build.packing import Packed, pack
 lazy from crossdock.formats import wheel
+
+_AFTER_THE_COMPILE = ("lief", "crossdock.build.packing", "crossdock.build.audit.artifacts")
 
 
 def make(build: Build, workspace: Workspace, products: Path) -> TargetResult:
@@ -50,7 +56,7 @@ def compile_and_pack(
             continue
         whole, halves = build.plan.system_for(python), list[list[tuple[Job, Path]]]()
         for part in whole.parts if build.plan.row.builder != "cibuildwheel" else [whole]:
-            prepare = partial(prepare_job, build, part, python, workspace)
+            prepare = partial(_prepared, build, part, python, workspace)
             job, built = retry.attempt(backend, prepare, folder / str(next(numbers)))
             tools |= {**job.toolchain.versions, **built.tools}
             halves.append([(job, made) for made in built.wheels])
@@ -64,6 +70,20 @@ def compile_and_pack(
     activity.step("packing")
     job = replace(job, system=whole) if len(halves) > 1 else job
     return list(pack(job, built, workspace, products)), tools
+
+
+def _prepared(
+    build: Build, system: System, python: PythonSpec | None, workspace: Workspace, tree: Path
+) -> Job:
+    job = prepare_job(build, system, python, workspace, tree)
+    _import_ahead()
+    return job
+
+
+@cache
+def _import_ahead() -> None:
+    """What follows a compile takes as long to import as a small project takes to build."""
+    threading.Thread(target=lambda: [*map(import_module, _AFTER_THE_COMPILE)]).start()
 
 
 @cache
