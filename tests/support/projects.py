@@ -74,6 +74,7 @@ class Project:
         output = shell(*CROSSDOCK, *arguments, cwd=self.root, env=env, expect=expect)
         assert "a bug in crossdock" not in output
         assert "crossdock/cli/" not in output, "a traceback"
+        assert "nanobind: leaked" not in output
         return output
 
     def start(self, *arguments, env=None):

@@ -61,9 +61,14 @@ def read(path: Path) -> Binary | None:
     return _read_pe(path) if is_pe else None
 
 
-def _read_mach_o(path: Path) -> Binary:
-
+def _silence_lief() -> None:
+    """It would log each damaged file, and at exit list the objects that were never collected."""
     lief.logging.disable()
+    lief.disable_leak_warning()
+
+
+def _read_mach_o(path: Path) -> Binary:
+    _silence_lief()
     parts = lief.MachO.parse(path)
     if not parts or not (first := parts.at(0)):
         return Binary(path, "damaged Mach-O")
@@ -87,8 +92,7 @@ def _read_mach_o(path: Path) -> Binary:
 
 
 def _read_pe(path: Path) -> Binary:
-
-    lief.logging.disable()
+    _silence_lief()
     if not (pe := lief.PE.parse(path)):
         return Binary(path, "damaged PE")
     is_library = pe.header.has_characteristic(lief.PE.Header.CHARACTERISTICS.DLL)
@@ -132,8 +136,7 @@ def imports_of(elf: lief.ELF.Binary) -> list[lief.ELF.Symbol]:
 
 
 def _read_elf(path: Path) -> Binary:
-
-    lief.logging.disable()
+    _silence_lief()
     config = lief.ELF.ParserConfig()
     config.parse_symtab_symbols = config.parse_relocations = config.parse_overlay = False
     elf = lief.ELF.parse(path, config)
