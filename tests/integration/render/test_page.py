@@ -13,7 +13,7 @@ from tests.support import many_wheels, releases
 from tests.support.browser import chromium
 from tests.support.projects import shell
 
-from crossdock.manifest import Contents, Group, Link, TargetResult
+from crossdock.manifest import Asset, Contents, Group, Link, TargetResult
 from crossdock.release import output
 from crossdock.support import files
 
@@ -39,6 +39,11 @@ def _targets(folder):
         fields |= {"label": name, "group": group, "platform": "linux-x64"}
         return name, TargetResult(status=status, **fields)
 
+    def packaged(name, target):
+        (path := folder / f"demo-b3-bin-{name}.deb").write_text(name)
+        deb = Asset.describe(path, "deb").model_copy(update={"label": "deb package"})
+        return name, target.model_copy(update={"files": (*target.files, deb)})
+
     guide = Link(text="setup guide", url="docs/a guide.md#boards")
     board = {"links": (guide,), "note": f"Take `numpy` from apt. {MARKUP}", "cpu": "spacemit-x60"}
     return dict(
@@ -49,7 +54,7 @@ def _targets(folder):
             unbuilt("broken", "failed", "Linux", reason="no /home/builder/secret.h"),
             row("x64-avx2", "linux-x64", "Linux", baseline="haswell"),
             row("x64", "linux-x64", "Linux", "native", "any", cpu="haswell"),
-            row("arm64", "linux-arm64", "Linux"),
+            packaged(*row("arm64", "linux-arm64", "Linux")),
             row(
                 "riscv64", "linux-riscv64", "Linux", "simulated", "manylinux_2_31_riscv64", **board
             ),
@@ -135,7 +140,7 @@ def suggested(page):
     ("agent", "architecture", "names", "others"),
     [
         (LINUX, "x86", ["x64", "any.whl"], ["x64-avx2"]),
-        (LINUX, "arm", ["arm64"], []),
+        (LINUX, "arm", ["arm64", "arm64.deb"], []),
         ("Mozilla/5.0 (X11; Linux riscv64)", "", ["riscv64", "manylinux_2_31_riscv64.whl"], []),
         (MAC, "x86", ["mac-x64"], []),
         (WINDOWS, "x86", ["win-x64"], ["win-x86"]),
@@ -170,7 +175,7 @@ def test_where_the_browser_does_not_know_the_visitor_chooses(visit, agent, advic
 def test_without_scripts_every_link_works_and_commands_say_to_download(visit, tmp_path):
     page = visit(java_script_enabled=False)
     listed = page.locator(".file").all()
-    assert len(listed) == 20
+    assert len(listed) == 21
     for file in listed:
         address = page.url + file.locator(".name a").get_attribute("href")
         (tmp_path / "file").write_bytes(page.request.get(address).body())
@@ -214,9 +219,15 @@ def test_the_first_command_installs_on_the_visitors_system(visit, agent, command
     assert shown[1].startswith("pip install")
 
 
+def test_a_deb_is_downloaded_before_apt_is_given_it(visit):
+    deb = visit(architecture="arm").locator("#suggested .file", has_text=".deb")
+    expect(deb).to_contain_text("Download it first")
+    expect(deb.locator(".command code")).to_have_text("sudo apt install ./demo-b3-bin-arm64.deb")
+
+
 def test_each_button_has_a_name_of_its_own(visit):
     names = re.findall(r'button "(.*)"', visit(ANDROID).locator("main").aria_snapshot())
-    assert len(set(names)) == len(names) == 8
+    assert len(set(names)) == len(names) == 9
 
 
 def test_the_check_of_a_download_finds_a_damaged_one(visit, tmp_path):

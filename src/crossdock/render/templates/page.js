@@ -44,12 +44,14 @@ function suiting(selector, device) {
 function* suggestions(device) {
   const rows = suiting("article.built", device);
   const usual = rows.filter((row) => !("raisedBaseline" in row.dataset));
+  const first = usual.find((row) => row.querySelector(".file"));
   const others = new Set(rows);
   const packages = new Set();
   for (const row of usual) {
     const wheels = all("[data-package]", row).filter((file) => !packages.has(file.dataset.package));
     wheels.forEach((file) => packages.add(file.dataset.package));
-    if (row === usual[0]) {
+    // A row whose wheels are all in the grid has only its note to show.
+    if (row === first || !row.querySelector(".file")) {
       others.delete(row);
       yield copyOf(row);
     } else if (wheels.length) {
