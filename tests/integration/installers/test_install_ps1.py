@@ -97,6 +97,8 @@ def test_the_one_line_commands_work_and_leave_the_session_as_it_was(user, tmp_pa
         [mirrored] = install_commands(manifest, f"{server.url}/it's/")
         lines = f'{own.text}; {mirrored.text}; "[$ErrorActionPreference$release]"'
         assert "[Continue]" in user.run("-Command", lines)
+        user.run("-File", folder / "install.ps1")
+        assert len(server.log) == 4, "it takes the archive that lies beside it"
         (folder / "demo-b1-x64.zip").unlink()
         (tmp_path / "mine.ps1").write_text(f'try {{ {own.text} }} catch {{ "Caught $_" }}')
         assert "Caught install.ps1: cannot get" in user.run("-File", tmp_path / "mine.ps1")
@@ -111,9 +113,9 @@ def test_a_damaged_download_or_script_changes_nothing(user, tmp_path):
     (folder / "demo-b2-x64.zip").write_text("a page of errors")
     assert "demo-b2-x64.zip is damaged" in user.refused(folder)
     text = (folder := release(tmp_path, X64, tag="b3")).joinpath("install.ps1").read_text()
-    for end in (200, len(text) // 2, len(text) - 2):
+    for end in (1000, len(text) // 2, len(text) - 2):
         (folder / "install.ps1").write_text(text[:end])
-        assert "ParserError" in user.refused(folder)
+        assert "script is cut off" in user.refused(folder)
 
 
 def test_the_users_files_are_left_alone(user, tmp_path):

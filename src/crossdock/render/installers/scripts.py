@@ -42,5 +42,7 @@ def powershell(manifest: Manifest) -> str:
         ],
     }
     # As JSON it is ASCII, which Windows PowerShell reads rightly in every code page.
+    # It lies in a string in which PowerShell would act on $ and `.
+    text = json.dumps(release, indent=2).replace("$", r"\u0024").replace("`", r"\u0060")
     template = templating.environment().get_template(f"installers/{POWERSHELL}.j2")
-    return template.render(manifest=manifest, release=json.dumps(release, indent=2))
+    return template.render(manifest=manifest, release=text)
