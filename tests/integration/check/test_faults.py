@@ -62,7 +62,8 @@ def test_the_sound_row_finishes_and_alone_is_offered(released):
     project, _ = released
     assert project.manifest("b2")["targets"]["sound"]["status"] == "built"
     assert [path.name for path in (project.root / "dist/simple").glob("*/")] == ["summer"]
-    assert len((project.root / "dist/b2/SHA256SUMS").read_text().splitlines()) == 3
+    assert len((project.root / "dist/b2/SHA256SUMS").read_text().splitlines()) == 6
+    assert "\nvariants=sound\n" in (project.root / "dist/b2/install.sh").read_text()
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_a_clone_elsewhere_gives_the_same_bytes(released, tmp_path):
     first, second = (
         set((p.root / "dist/b2/SHA256SUMS").read_text().splitlines()) for p in (released[0], clone)
     )
-    second = {line for line in second if not line.endswith(".cdx.json")}
+    second = {line for line in second if line.endswith((".whl", ".zip", ".tar.gz"))}
     assert len(second) == 5
     assert second <= first
 
