@@ -27,7 +27,7 @@ lazy from crossdock.build.audit.artifacts import audit
 lazy from crossdock.build.packing import Packed, pack
 lazy from crossdock.formats import wheel
 
-_AFTER_THE_COMPILE = ("lief", "crossdock.build.packing", "crossdock.build.audit.artifacts")
+_AFTER_THE_COMPILE = ("formats.quiet_lief", "build.packing", "build.audit.artifacts")
 
 
 def make(build: Build, workspace: Workspace, products: Path) -> TargetResult:
@@ -83,7 +83,8 @@ def _prepared(
 @cache
 def _import_ahead() -> None:
     """What follows a compile takes as long to import as a small project takes to build."""
-    threading.Thread(target=lambda: [*map(import_module, _AFTER_THE_COMPILE)]).start()
+    names = (f"crossdock.{name}" for name in _AFTER_THE_COMPILE)
+    threading.Thread(target=lambda: [*map(import_module, names)]).start()
 
 
 @cache

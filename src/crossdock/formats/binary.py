@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-lazy import lief
-
 from crossdock.support import files
+lazy from crossdock.formats.quiet_lief import lief
 
 _PYTHON_SYMBOL = re.compile(r"_?Py[A-Z_]")
 # A universal file starts as a Java class does, but has a small count where that has a version.
@@ -61,14 +60,7 @@ def read(path: Path) -> Binary | None:
     return _read_pe(path) if is_pe else None
 
 
-def _silence_lief() -> None:
-    """It would log each damaged file, and at exit list the objects that were never collected."""
-    lief.logging.disable()
-    lief.disable_leak_warning()
-
-
 def _read_mach_o(path: Path) -> Binary:
-    _silence_lief()
     parts = lief.MachO.parse(path)
     if not parts or not (first := parts.at(0)):
         return Binary(path, "damaged Mach-O")
@@ -92,7 +84,6 @@ def _read_mach_o(path: Path) -> Binary:
 
 
 def _read_pe(path: Path) -> Binary:
-    _silence_lief()
     if not (pe := lief.PE.parse(path)):
         return Binary(path, "damaged PE")
     is_library = pe.header.has_characteristic(lief.PE.Header.CHARACTERISTICS.DLL)
@@ -136,7 +127,6 @@ def imports_of(elf: lief.ELF.Binary) -> list[lief.ELF.Symbol]:
 
 
 def _read_elf(path: Path) -> Binary:
-    _silence_lief()
     config = lief.ELF.ParserConfig()
     config.parse_symtab_symbols = config.parse_relocations = config.parse_overlay = False
     elf = lief.ELF.parse(path, config)

@@ -9,14 +9,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-lazy import lief
-
 from crossdock.fetch import conda, llvm
 from crossdock.support import files
 from crossdock.support.cache import store
 from crossdock.toolchains import clang, compiled_libraries, libcxx, scripts, sysroot
 from crossdock.toolchains.linux.system_libraries import SystemLibraries
 from crossdock.toolchains.toolchain import Toolchain
+lazy from crossdock.formats.quiet_lief import lief
 
 _LLVM = f"{llvm.RELEASE}.1.0"  # conda-forge's release of compiler-rt and libc++
 # A call that the oldest system lacks would link, and then crash there.

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import starmap
 from pathlib import Path
 
-lazy import lief
-
 from crossdock.fetch import packaged
 from crossdock.formats.binary import parse_elf
 from crossdock.support import files, process
+lazy from crossdock.formats.quiet_lief import lief
 
 _HIDDEN = 0x8000
 

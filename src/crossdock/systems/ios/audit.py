@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from packaging.version import Version
-lazy import lief
 
 from crossdock.formats import universal
 from crossdock.formats.binary import Binary
 from crossdock.systems.ios.xcframework import LIBRARIES
 from crossdock.systems.macos.audit import system_findings
+lazy from crossdock.formats.quiet_lief import lief
 
 _ARCHIVE_MAGIC = b"!<arch>\n"
 _MEMBER_HEADER = 60

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from packaging.version import Version
-lazy import lief
 
 from crossdock.formats.binary import Binary
 from crossdock.systems.base import System
 from crossdock.systems.macos.loading import inside, is_supplied, shipped_copy
 from crossdock.toolchains import apple
+lazy from crossdock.formats.quiet_lief import lief
 
 _RELOCATABLE = ("@", "/DLC/")  # the second is delocate's, for a library that is loaded by its path
 _WEAK_REFERENCE, _DYNAMIC_LOOKUP = 0x40, 0xFE
