@@ -1,7 +1,6 @@
 """What follows from a failed cross build: a second try, or advice."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from crossdock.build.backends import Backend
 from crossdock.build.backends.cmake_toolchain import EMULATE_COMMANDS
 from crossdock.build.job import Built, Job
 from crossdock.fetch import known_packages
-from crossdock.formats import binary
 from crossdock.support import activity, files
 from crossdock.support.errors import CommandError
 
@@ -41,7 +39,6 @@ def attempt(backend: Backend, prepare: Callable[[Path], Job], tree: Path) -> tup
 
 def _build(backend: Backend, job: Job) -> Built:
     try:
-        with nullcontext() if job.system.is_portable else binary.loading_parser():
-            return backend.build(job)
+        return backend.build(job)
     finally:
         emulator.require_fetched(job.tree)

@@ -1,9 +1,6 @@
 """The facts about a binary that the audit needs."""
 
 import re
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -183,15 +180,3 @@ def _is_marked_pie(elf: lief.ELF.Binary) -> bool:
 
 def _module_hooks(path: Path) -> list[str]:
     return [f"{hook}_{path.name.partition('.')[0]}" for hook in ("PyInit", "PyModExport")]
-
-
-@contextmanager
-def loading_parser() -> Iterator[None]:
-    """Import LIEF, which takes a third of a second, while the body waits for another program."""
-    # Not at once, or it would hold the GIL while that program is being started.
-    timer = threading.Timer(0.2, lambda: lief)
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
