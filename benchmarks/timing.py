@@ -16,10 +16,16 @@ class Timed:
     busy: float  # the share of all cores that worked meanwhile
     output: str
 
+    @property
+    def processor_seconds(self) -> float:
+        return self.busy * self.seconds * len(os.sched_getaffinity(0))
+
 
 def timed(command: process.Command, cwd: Path, env: Mapping[str, str] | None = None) -> Timed:
     started, used = time.monotonic(), _processor_seconds()
-    output = process.run(command, cwd=cwd, env={**os.environ, **(env or {})}).output
+    # As installed for a user, who does not compile crossdock's modules on each run.
+    env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", **(env or {})}
+    output = process.run(command, cwd=cwd, env=env).output
     seconds = time.monotonic() - started
     busy = (_processor_seconds() - used) / seconds / len(os.sched_getaffinity(0))
     return Timed(seconds, busy, output)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.release import large
+from benchmarks.release import large, many_wheels
 from benchmarks.timing import timed, verdict
 from crossdock.support import activity, files, process
 
@@ -77,6 +77,21 @@ def large_project(scratch: Path) -> Iterator[Result]:
         yield f"`{line}`", "", f"{seconds:.1f} s", None
 
 
+def large_matrix(scratch: Path) -> Iterator[Result]:
+    """Ten times the wheels may take ten times the processor seconds, and no more."""
+    shapes = {"few": (1, False), "many": (10, False), "apart": (10, True)}
+    few, many, apart = (
+        dict(many_wheels.commands(many_wheels.project_of(scratch / name / "demo", *shape)))
+        for name, shape in shapes.items()
+    )
+    for line, least in few.items():
+        measured = f"{least:.2f} s; {many[line]:.2f} s; in 980 rows, {apart[line]:.2f} s"
+        is_met = max(many[line], apart[line]) <= 10 * least
+        yield f"`{line}`, 98 and 980 wheels", "at most 10x", measured, is_met
+    for line, seconds in many_wheels.others(scratch):
+        yield f"`{line}`", "", f"{seconds:.2f} s", None
+
+
 def _copy_of_fixture(folder: Path) -> Path:
     shutil.copytree(REPOSITORY / "tests/fixtures/summer", folder)
     author = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.org"]
@@ -91,7 +106,8 @@ def _set_rows(project: Path, rows: list[str]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (whole_matrix, planning, packing, large_project)}
+    every = (whole_matrix, planning, packing, large_project, large_matrix)
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     print("| Case | Target | Measured | |\n|---|---|---|---|")
