@@ -6,6 +6,7 @@ import threading
 import uuid
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from urllib.parse import urlsplit
 
 import pytest
 from tests.support.projects import Project
@@ -28,12 +29,15 @@ SYSTEM = '[build-system]\nrequires = []\nbuild-backend = "own"\nbackend-path = [
 
 class Guarded(SimpleHTTPRequestHandler):
     def send_head(self):
-        if self.headers["Authorization"] == f"Basic {base64.b64encode(b'me:planted').decode()}":
+        """It is also a proxy, for itself alone."""
+        header = "Proxy-Authorization" if self.path.startswith("http:") else "Authorization"
+        if self.headers[header] == f"Basic {base64.b64encode(b'me:planted').decode()}":
+            self.path = urlsplit(self.path).path
             return super().send_head()
         return self.send_error(401)
 
 
-@pytest.mark.parametrize("form", ["in the address", "by the index's name"])
+@pytest.mark.parametrize("form", ["in the address", "by the index's name", "of a proxy"])
 def test_an_sdist_is_fetched_with_the_password_and_built_without_it(tmp_path, monkeypatch, form):
     name, source = f"only{uuid.uuid4().hex}", Project(tmp_path / "source")
     source.write("own.py", BACKEND.replace("NAME", name))
@@ -46,6 +50,8 @@ def test_an_sdist_is_fetched_with_the_password_and_built_without_it(tmp_path, mo
     host = f"127.0.0.1:{server.server_port}"
     named = {"UV_INDEX_OWN_USERNAME": "me", "UV_INDEX_OWN_PASSWORD": "planted"}
     index = f"http://me:planted@{host}" if form == "in the address" else f"own=http://{host}"
+    if form == "of a proxy":
+        named, index = {"http_proxy": f"http://me:planted@{host}", "no_proxy": ""}, f"http://{host}"
     secrets = dict.fromkeys(
         ("GITHUB_TOKEN", "TWINE_PASSWORD", "UV_PUBLISH_TOKEN", "ANY"), "planted"
     )

@@ -36,3 +36,15 @@ def test_a_failure_quotes_its_first_error_and_hides_credentials(tmp_path):
 def test_a_missing_program_is_named():
     with pytest.raises(ToolError, match="cannot start no-such-program"):
         process.run(["no-such-program"])
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("https://me:a/b@example.org/x", "https://***@example.org/x"),
+        ("https://example.org:8080/tool@v1", "https://example.org:8080/tool@v1"),
+        ("file:///builds/row@3.13", "file:///builds/row@3.13"),
+    ],
+)
+def test_a_login_is_hidden_even_if_it_holds_a_slash(text, shown):
+    assert activity.redact(text) == shown
