@@ -3,7 +3,8 @@
 import argparse
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from benchmarks.timing import verdict
 from benchmarks.wheels import builds, checks, repository, workflow
@@ -21,7 +22,7 @@ def workflow_rows(*_: object) -> Iterator[Row]:
     yield Row(f"The workflow for {both.wheels} wheels", "a third", measured, 3 * ours <= theirs)
 
 
-PARTS = {
+PARTS: dict[str, Callable[[argparse.Namespace, Path], Iterator[Row]]] = {
     "builds": builds.rows,
     "first-run": builds.first_run,
     "tests": checks.rows,
