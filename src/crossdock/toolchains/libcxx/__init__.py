@@ -1,7 +1,8 @@
 """LLVM's C++ library: its headers, and its runtime compiled from zig's sources."""
 
+import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,6 +21,19 @@ _FLAGS = (
     *("-D_LIBCPP_BUILDING_LIBRARY", "-D_LIBCXXABI_BUILDING_LIBRARY", "-DLIBCXX_BUILDING_LIBCXXABI"),
     "-DLIBC_NAMESPACE=__llvm_libc_common_utils",
 )
+_COMMON = (
+    "algorithm",
+    "chrono",
+    "filesystem",
+    "functional",
+    "istream",
+    "mutex",
+    "ostream",
+    "thread",
+)
+_STANDARD_HEADER = re.compile(r"^# *include <[a-z]\w*>", re.MULTILINE)
+
+type OwnFlags = Callable[[Path], Sequence[str]]
 
 
 def header_flags(root: Path, **settings: int) -> list[str]:
@@ -49,20 +63,42 @@ def compile_runtime(
     library = sysroot.library()
     found = (path for name in (*_SOURCES, more) if name for path in (library / name).glob("*.cpp"))
     sources = [path for path in found if path.name not in (*_UNUSED, without)]
-    return compile_sources(compiler, entry, flags, sources)
+    with files.scratch_folder() as scratch:
+        # Parsing these again for each file would be half of the work.
+        (scratch / "common.h").write_text("".join(f"#include <{name}>\n" for name in _COMMON))
+        header = ("-xc++-header", "common.h", "-o", "common.pch")
+        process.run([*_command(compiler, flags), *header], cwd=scratch, what="compiling libc++")
+
+        def own_flags(source: Path) -> Sequence[str]:
+            return ["-include-pch", str(scratch / "common.pch")] * _takes_common_headers(source)
+
+        return compile_sources(compiler, entry, flags, sources, own_flags)
 
 
 def compile_sources(
-    compiler: str, entry: Path, flags: Sequence[str], sources: Iterable[Path]
+    compiler: str,
+    entry: Path,
+    flags: Sequence[str],
+    sources: Iterable[Path],
+    own_flags: OwnFlags = lambda _: (),
 ) -> Path:
     """Add them to libc++.a in `entry`, and put its licence there."""
-    library = sysroot.library()
-    shutil.copyfile(
-        library / "libcxx/LICENSE.TXT", files.fresh_folder(entry / _NOTICE) / "copyright"
-    )
-    folders = (f"-I{library}/libcxx/{name}" for name in ("src", "libc"))
-    compile_archive(entry / "libc++.a", [compiler, *_FLAGS, *folders, *flags], sources)
+    licence = sysroot.library() / "libcxx/LICENSE.TXT"
+    shutil.copyfile(licence, files.fresh_folder(entry / _NOTICE) / "copyright")
+    compile_archive(entry / "libc++.a", _command(compiler, flags), sources, own_flags)
     return entry / "libc++.a"
+
+
+def _takes_common_headers(source: Path) -> bool:
+    """Not a file that configures a standard header, or avoids them all to redefine their classes."""
+    *before_each, _ = _STANDARD_HEADER.split(source.read_text())
+    is_of_libcxx = source.is_relative_to(sysroot.library() / "libcxx")
+    return is_of_libcxx and bool(before_each) and not re.search("# *define", "".join(before_each))
+
+
+def _command(compiler: str, flags: Sequence[str]) -> list[str]:
+    folders = (f"-I{sysroot.library()}/libcxx/{name}" for name in ("src", "libc"))
+    return [compiler, *_FLAGS, *folders, *flags]
 
 
 def compile_unwinder(archive: Path, target: Sequence[str], names: Iterable[str]) -> None:
@@ -75,13 +111,19 @@ def compile_unwinder(archive: Path, target: Sequence[str], names: Iterable[str])
     compile_archive(archive, [packaged.zig(), "clang", *flags], sources)
 
 
-def compile_archive(archive: Path, compiler: process.Command, sources: Iterable[Path]) -> None:
+def compile_archive(
+    archive: Path,
+    compiler: process.Command,
+    sources: Iterable[Path],
+    own_flags: OwnFlags = lambda _: (),
+) -> None:
     """Add the objects of `sources` to `archive`, which may be new."""
     with files.scratch_folder() as scratch, ThreadPoolExecutor(process.cores()) as pool:
 
         def compile_one(number: int, source: Path) -> Path:
             output = scratch / f"{number}-{source.stem}.o"
-            process.run([*compiler, "-c", source, "-o", output], what=f"compiling {source.name}")
+            command: process.Command = [*compiler, *own_flags(source), "-c", source, "-o", output]
+            process.run(command, what=f"compiling {source.name}")
             return output
 
         ordered = sorted(sources)
