@@ -7,8 +7,10 @@ from crossdock.build.rows import Build, RowPlan
 from crossdock.fetch import build_tools
 from crossdock.fetch.prefetch import Fetch
 from crossdock.hardware.architectures import CPUS
+from crossdock.python import sources
 from crossdock.python.spec import PythonSpec
 from crossdock.systems import host_platform
+lazy from crossdock.build.backends.pep517 import can_pose
 lazy from crossdock.check.checks import runnable_here
 lazy from crossdock.python.headers import headers
 lazy from crossdock.python.target_root import program_root
@@ -23,7 +25,10 @@ def fetches(build: Build, with_checks: bool) -> Iterator[Fetch]:
     yield partial(build_tools.command, "strace")
     if row.project and row.project.has_extensions and row.system.builds_modules:
         for python in build.built_with[:1]:
-            yield partial(headers, row.system_for(python).parts[0], python)
+            system = row.system_for(python).parts[0]
+            yield partial(headers, system, python)
+            if can_pose(row, system, python):
+                yield partial(sources.host_interpreter, python)
     if not with_checks or not runnable_here(row):
         return
     if "archive" in build.kinds:

@@ -17,10 +17,12 @@ from crossdock.build.job import Built, Job
 from crossdock.build.rows import RowPlan
 from crossdock.fetch import python_env
 from crossdock.python import guest, headers, sources
+from crossdock.python.spec import PythonSpec
 from crossdock.support import activity, files, process
 from crossdock.support.cache.keys import short_digest
 from crossdock.support.errors import CommandError, CrossdockError
 from crossdock.systems import host_platform
+from crossdock.systems.base import System
 lazy from crossdock.formats import wheel
 lazy from crossdock.formats.binary import binaries_in
 lazy from crossdock.runners.environments import dependencies
@@ -128,7 +130,7 @@ def _environment(job: Job, wanted: set[str]) -> tuple[Path, dict[str, str]]:
         python = python_env.environment(wanted)
         return python, installed_versions(python)
     applicable = sorted(dependencies.applicable(wanted, job.system, job.python.spec))
-    if _can_pose(job):
+    if can_pose(job.build.plan, job.system, job.python.spec):
         sizes = {k: v for k, v in job.system.python_macros.items() if k.startswith("SIZEOF_")}
         host, adapt = sources.host_interpreter(job.python.spec), partial(headers.adapt_numpy, sizes)
         python = python_env.environment(applicable, host, adapt, sizes)
@@ -140,13 +142,12 @@ def _environment(job: Job, wanted: set[str]) -> tuple[Path, dict[str, str]]:
     return python, installed_versions(python)
 
 
-def _can_pose(job: Job) -> bool:
+def can_pose(plan: RowPlan, system: System, python: PythonSpec) -> bool:
     """Sizes and byte order can be posed only in part, so the target's own Python is preferred."""
-    project, own, host = job.build.plan.project, job.system.arch, host_platform().arch
-    assert job.python
+    own, host = system.arch, host_platform().arch
     is_alike = (own.bits, own.byte_order) == (host.bits, host.byte_order)
-    asks_compiler = project and project.knows_cross_compiling
-    return bool(is_alike or asks_compiler or not sources.is_packaged(job.system, job.python.spec))
+    asks_compiler = plan.project and plan.project.knows_cross_compiling
+    return bool(is_alike or asks_compiler or not sources.is_packaged(system, python))
 
 
 def installed_versions(python: Path) -> dict[str, str]:

@@ -90,7 +90,7 @@ def compile_sources(
 
 
 def _takes_common_headers(source: Path) -> bool:
-    """Not a file that configures a standard header, or avoids them all to redefine their classes."""
+    """Not a file that configures a standard header, or avoids them to redefine their classes."""
     *before_each, _ = _STANDARD_HEADER.split(source.read_text())
     is_of_libcxx = source.is_relative_to(sysroot.library() / "libcxx")
     return is_of_libcxx and bool(before_each) and not re.search("# *define", "".join(before_each))
