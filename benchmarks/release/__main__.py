@@ -1,7 +1,6 @@
 """Times the release of a fresh clone of this repository, and the pipeline on large inputs."""
 
 import argparse
-import os
 import re
 import shutil
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from benchmarks.release import large, many_wheels
 from benchmarks.timing import timed, verdict
+from benchmarks.wheels.repository import cold_release
 from crossdock.support import activity, files, process
 
 REPOSITORY = Path(__file__).parents[2]
@@ -23,11 +23,7 @@ Result = tuple[str, str, str, bool | None]
 
 
 def whole_matrix(scratch: Path) -> Iterator[Result]:
-    clone, env = scratch / "clone", {"CROSSDOCK_CACHE": str(scratch / "cache")}
-    # As a user has it: the machine's own Python, which has pip.
-    env["PATH"] = f"{sys.base_prefix}/bin{os.pathsep}{os.defpath}"
-    process.run(["git", "clone", REPOSITORY, clone])
-    cold = timed([clone / "noxw", "-s", "release"], clone, env | {"PIP_NO_CACHE_DIR": "1"})
+    cold, clone, env = cold_release(scratch)
     finishes = [float(at) for at in re.findall(r"([\d.]+)s \S+: done", cold.output)]
     # The lines' clock starts after the set-up, and stops just before the end.
     first = cold.seconds - max(finishes) + min(finishes)

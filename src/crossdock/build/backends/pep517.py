@@ -137,7 +137,8 @@ def _environment(job: Job, wanted: set[str]) -> tuple[Path, dict[str, str]]:
     else:
         folder = job.tree / f"environment-{short_digest(sorted(wanted))}"
         if not folder.exists():
-            Environment.create(folder, job.system, job.python.spec, [], Needs(tuple(applicable)))
+            needs = Needs(tuple(applicable))
+            Environment.create(folder, job.system, job.python.spec, [], needs).compile_bytecode()
         python = folder / "bin/python"
     return python, installed_versions(python)
 
