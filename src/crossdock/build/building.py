@@ -57,7 +57,9 @@ def compile_and_pack(
         whole, halves = build.plan.system_for(python), list[list[tuple[Job, Path]]]()
         for part in whole.parts if build.plan.row.builder != "cibuildwheel" else [whole]:
             prepare = partial(_prepared, build, part, python, workspace)
-            job, built = retry.attempt(backend, prepare, folder / str(next(numbers)))
+            job, built = retry.attempt(
+                backend, prepare, folder / str(next(numbers)), workspace.jobs
+            )
             tools |= {**job.toolchain.versions, **built.tools}
             halves.append([(job, made) for made in built.wheels])
             if built.installed:

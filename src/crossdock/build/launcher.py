@@ -55,7 +55,9 @@ for word; do
     last=$word
 done
 first="${CROSSDOCK_LOCK%/*}/$(cksum <"$text")"
-ln "$CROSSDOCK_LOCK" "$first" 2>/dev/null || flock --shared "$first" true
+# The lock may be our own: ccache preprocesses for each -arch, and process IDs come round again.
+[ "$first" -ef "$CROSSDOCK_LOCK" ] ||
+    { ln "$CROSSDOCK_LOCK" "$first" || flock --shared "$first" true; } 2>/dev/null
 exit 0"""
 
 
@@ -84,6 +86,8 @@ case $1 in "$tree"/toolchain/*)
 esac
 # One launcher inside another would wait for its own token.
 [ -z "$CROSSDOCK_LOCK" ] || exec "$@"
+# One that reads a pipe would hold the token that the compiler at its other end waits for.
+for word; do [ "$word" != - ] || exec "$@"; done
 # Probes have random names, so their objects are never asked for again.
 case $PWD in */CMakeScratch/* | */meson-private/*) exec "$@"; esac
 case " $* " in *" -c "* | *" @"*) ;; *)

@@ -11,11 +11,14 @@ from crossdock.build.job import Built, Job
 from crossdock.fetch import known_packages
 from crossdock.support import activity, files
 from crossdock.support.errors import CommandError
+from crossdock.support.jobserver import JobServer
 
 _FOREIGN_PROGRAM = "exec format error"
 
 
-def attempt(backend: Backend, prepare: Callable[[Path], Job], tree: Path) -> tuple[Job, Built]:
+def attempt(
+    backend: Backend, prepare: Callable[[Path], Job], tree: Path, jobs: JobServer
+) -> tuple[Job, Built]:
     job = prepare(files.fresh_folder(tree))
     while True:
         try:
@@ -31,6 +34,7 @@ def attempt(backend: Backend, prepare: Callable[[Path], Job], tree: Path) -> tup
             else:
                 # Not the first choice, since it breaks a command that is written in shell syntax.
                 activity.step("starting again, with custom commands emulated")
+                jobs.take_back(tree)  # while the record of them is still there
                 job = prepare(files.fresh_folder(tree))
                 job = replace(job, env={**job.env, EMULATE_COMMANDS: "1"})
                 continue
