@@ -11,6 +11,7 @@ import json
 import os
 import runpy
 import sys
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,26 @@ from typing import Any
 _HOOK = "CROSSDOCK_HOOK"
 
 
+class _InTree:
+    """As under pip: `backend-path` comes first for every import, and stays out of sys.path."""
+
+    def __init__(self, folders: list[str]) -> None:
+        self.folders = [str(Path(folder).resolve()) for folder in folders]
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
+        return None if "." in name else PathFinder.find_spec(name, self.folders)
+
+    def find_distributions(self, context: Any = None) -> Any:
+        from importlib.metadata import DistributionFinder
+
+        own = DistributionFinder.Context(name=context and context.name, path=self.folders)
+        return PathFinder.find_distributions(own)
+
+
 def _backend(request: dict[str, Any]) -> Any:
-    folders = [Path(folder).resolve() for folder in request["backend-path"]]
     name, _, attributes = request["build-backend"].partition(":")
-    before = sys.path.copy()
-    sys.path[:0] = map(str, folders)
+    if request["backend-path"]:
+        sys.meta_path.insert(0, _InTree(request["backend-path"]))
     gc.disable()
     try:
         module = importlib.import_module(name)
@@ -31,10 +47,6 @@ def _backend(request: dict[str, Any]) -> Any:
         sys.exit(f"error: cannot import the back end {name}: {error}; {advice}")
     gc.freeze()
     gc.enable()
-    # As under pip, the folders serve the back end alone.
-    for folder in map(str, folders):
-        if folder in sys.path and folder not in before:
-            sys.path.remove(folder)
     return functools.reduce(getattr, filter(None, attributes.split(".")), module)
 
 
@@ -48,19 +60,22 @@ def main(folder: Path) -> None:
     backend = _backend(request)
     if _HOOK not in os.environ and not requires.exists():
         sys.stdout.flush()
-        if not os.fork():
+        if not (child := os.fork()):
             os.environ[_HOOK] = "ask"
-        elif status := os.waitstatus_to_exitcode(os.wait()[1]):
+        elif status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
             sys.exit(status if status > 0 else 128 - status)
     if os.environ.setdefault(_HOOK, "build") == "ask":
         _ask(backend, request, requires)
     elif set(json.loads(requires.read_bytes())) <= set(request["installed"]):
         if "setuptools" in sys.modules:
             runpy.run_path(str(Path(__file__).with_name("parallel_setuptools.py")))["install"]()
-        name = getattr(backend, f"build_{request['kind']}")(request["output"], request["settings"])
+        # pip gives build_wheel its third argument too, so a back end may have no default for it.
+        given = [request["output"], request["settings"], *[None] * (request["kind"] == "wheel")]
+        name = getattr(backend, f"build_{request['kind']}")(*given)
         (folder / "made.json").write_text(json.dumps(name))
 
 
 if __name__ == "__main__":
-    del sys.path[0]  # this script's folder
+    if Path(sys.path[0]) == Path(__file__).resolve().parent:  # not so with PYTHONSAFEPATH
+        del sys.path[0]
     main(Path(sys.argv[1]))

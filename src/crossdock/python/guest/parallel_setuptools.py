@@ -12,11 +12,12 @@ from pathlib import PurePath
 from typing import Any
 
 _STOCK = ("distutils.", "setuptools.", "Cython.")
+_STEPS = ("_compile", "spawn", "call")  # setuptools is replacing the second with the third
 _PLAIN_SOURCES = (".c", ".cc", ".cpp", ".cxx")
 
 
 def _is_stock(owner: object, *methods: str) -> bool:
-    found = (getattr(owner, name) for name in methods)
+    found = (getattr(owner, name) for name in methods if hasattr(owner, name))
     return all(
         getattr(method, "__globals__", None) is globals()
         or getattr(method, "__module__", "").startswith(_STOCK)
@@ -41,7 +42,7 @@ def install() -> None:
 def _by_file(serial: Callable[..., list[str]], jobs: int) -> Callable[..., list[str]]:
     def compile(self: Any, sources: list[str], *given: Any, **named: Any) -> list[str]:
         sources = list(sources)
-        if len(sources) < 2 or not (_is_stock(self, "_compile", "spawn") and _are_apart(sources)):
+        if len(sources) < 2 or not (_is_stock(self, *_STEPS) and _are_apart(sources)):
             return serial(self, sources, *given, **named)
         with ThreadPoolExecutor(jobs) as pool:
             made = pool.map(lambda source: serial(self, [source], *given, **named), sources)
@@ -59,7 +60,7 @@ def _by_extension(serial: Callable[[Any], None], jobs: int) -> Callable[[Any], N
             and compiler.compiler_type == "unix"
             and not getattr(self, "shlibs", None)  # for which the command swaps its compiler
             and _is_stock(self, "build_extension")
-            and _is_stock(compiler, "compile", "_compile", "spawn", "link")
+            and _is_stock(compiler, "compile", "link", *_STEPS)
             and all(PurePath(source).suffix in _PLAIN_SOURCES for source in sources)
             and _are_apart(sources)
         ):
