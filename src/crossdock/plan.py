@@ -102,7 +102,8 @@ class Plan:
             commit=self.identity.commit,
             dirty=self.identity.dirty,
             source_digest=source_digest,
-            matrix_digest=digest(self.matrix.model_dump(mode="json")),
+            # Without the defaults, which a later version adds to.
+            matrix_digest=digest(self.matrix.model_dump(mode="json", exclude_unset=True)),
             notes_template=self.matrix.notes_template,
             groups=tuple(
                 Group(name=group.name, **(group.disabled.model_dump() if group.disabled else {}))

@@ -48,6 +48,9 @@ def invoke(arguments: Sequence[str], launcher: str = "crossdock") -> int:
     live = [stop for stop in stops if signal.getsignal(stop) == signal.SIG_DFL]
     for stop in live:
         signal.signal(stop, signal.default_int_handler)
+    # Background jobs ignore Ctrl-C. A project's tests would inherit that, and some would hang.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda *_: None)
     try:
         app(list(arguments), prog_name="crossdock", obj=launcher)
     except SystemExit as finished:

@@ -44,8 +44,11 @@ def _proxies(scratch: Path) -> dict[str, str]:
     settings["no-proxy"] = given.get("no", "").replace(",", " ").split()
     path = scratch / "uv/uv.toml"
     # uv reads only the file that it is given, or else the system's beneath the user's.
+    where = {"UV_CONFIG_FILE": str(path)}
     if os.name != "posix" or "UV_CONFIG_FILE" in os.environ:
-        replaced, where = [_own_settings()], {"UV_CONFIG_FILE": str(path)}
+        replaced = [_own_settings()]
+    elif os.environ.get("UV_NO_CONFIG", "0").lower() not in ("0", "false"):
+        replaced = []
     else:
         folders = [*os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(":"), "/etc"]
         replaced = [Path(folder, "uv/uv.toml") for folder in folders]

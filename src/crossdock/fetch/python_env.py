@@ -37,7 +37,7 @@ def uv(
     command: process.Command = [packaged.uv(), "--no-progress", "--color=never", *arguments]
     store.mark_used(files.own_folder(store.root() / "uv"))
     with files.scratch_folder() as scratch:
-        env |= index_access.variables(scratch)
+        env |= {} if gets_python else index_access.variables(scratch)  # that builds nothing
         inherit = (*NETWORK, "UV_*")
         return process.run(command, cwd=store.root(), env=env, inherit=inherit, what=what).output
 

@@ -37,7 +37,9 @@ class Guarded(SimpleHTTPRequestHandler):
         return self.send_error(401)
 
 
-@pytest.mark.parametrize("form", ["in the address", "by the index's name", "of a proxy"])
+@pytest.mark.parametrize(
+    "form", ["in the address", "by the index's name", "of a proxy", "of a proxy, UV_NO_CONFIG"]
+)
 def test_an_sdist_is_fetched_with_the_password_and_built_without_it(tmp_path, monkeypatch, form):
     name, source = f"only{uuid.uuid4().hex}", Project(tmp_path / "source")
     source.write("own.py", BACKEND.replace("NAME", name))
@@ -50,8 +52,9 @@ def test_an_sdist_is_fetched_with_the_password_and_built_without_it(tmp_path, mo
     host = f"127.0.0.1:{server.server_port}"
     named = {"UV_INDEX_OWN_USERNAME": "me", "UV_INDEX_OWN_PASSWORD": "planted"}
     index = f"http://me:planted@{host}" if form == "in the address" else f"own=http://{host}"
-    if form == "of a proxy":
+    if "proxy" in form:
         named, index = {"http_proxy": f"http://me:planted@{host}", "no_proxy": ""}, f"http://{host}"
+    named |= {"UV_NO_CONFIG": "1"} if "UV_NO_CONFIG" in form else {}
     secrets = dict.fromkeys(
         ("GITHUB_TOKEN", "TWINE_PASSWORD", "UV_PUBLISH_TOKEN", "ANY"), "planted"
     )

@@ -1,7 +1,7 @@
 """Each check can fail: one release of the fixture project, with a different fault in each row."""
 
 import pytest
-from tests.support.projects import Project
+from tests.support.projects import CROSSDOCK, Project, shell
 
 # The fault, the artifact that carries it, and what the failure must say.
 CAUGHT = [
@@ -101,3 +101,10 @@ def test_a_missing_licence_is_caught(project):
 def test_a_compile_error_is_quoted(project):
     project.replace("sum.c", "return (int)total;", "return totl;")
     assert "undeclared identifier 'totl'" in project.crossdock("build", "--only", "x64", expect=1)
+
+
+def test_a_check_can_be_sent_ctrl_c_though_crossdock_runs_in_the_background(project):
+    command = "sh -c 'bin/summer; env --list-signal-handling true 2>&1 | grep INT && exit 1; :'"
+    smoke = f'{{cpus: x86-64, archive: "{command}"}}'
+    project.set_rows(f"{{id: row, platform: linux-x64, artifacts: archive, smoke: {smoke}}}")
+    shell("env", "--ignore-signal=INT", *CROSSDOCK, "release", cwd=project.root)

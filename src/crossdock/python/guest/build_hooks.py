@@ -66,6 +66,8 @@ def main(folder: Path) -> None:
             sys.exit(status if status > 0 else 128 - status)
     if os.environ.setdefault(_HOOK, "build") == "ask":
         _ask(backend, request, requires)
+        sys.stdout.flush()
+        os._exit(0)  # the back end's exit handlers would take away what the build needs
     elif set(json.loads(requires.read_bytes())) <= set(request["installed"]):
         if "setuptools" in sys.modules:
             runpy.run_path(str(Path(__file__).with_name("parallel_setuptools.py")))["install"]()

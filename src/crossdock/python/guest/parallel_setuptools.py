@@ -18,11 +18,9 @@ _PLAIN_SOURCES = (".c", ".cc", ".cpp", ".cxx")
 
 def _is_stock(owner: object, *methods: str) -> bool:
     found = (getattr(owner, name) for name in methods if hasattr(owner, name))
-    return all(
-        getattr(method, "__globals__", None) is globals()
-        or getattr(method, "__module__", "").startswith(_STOCK)
-        for method in found
-    )
+    # Not __module__, which functools.wraps would copy.
+    homes = (getattr(method, "__globals__", {}) for method in found)
+    return all(home is globals() or home.get("__name__", "").startswith(_STOCK) for home in homes)
 
 
 def _are_apart(sources: Iterable[Any]) -> bool:
