@@ -65,7 +65,7 @@ def test_a_row_that_is_absent_failed_or_not_run(demo, refused, row, message, sta
 def test_a_row_may_allow_not_run(demo, github, crossdock):
     demo.build(how=None, allow_not_run=True, sdist={"how": None, "allow_not_run": True})
     crossdock("publish", "--github")
-    assert "| pure | **not run** |" in github.releases[0].body
+    assert "| Built, but not tested. " in github.releases[0].body
 
 
 def test_the_same_bytes_failed_in_a_later_run(demo, refused):
