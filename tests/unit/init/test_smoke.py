@@ -149,3 +149,15 @@ def test_found_tests_stand_in_for_a_script_that_the_sdist_lacks(tmp_path):
     smoke = smoke_of(tmp_path, f'{TABLE}test-command = "python {{project}}/run.py"')
     assert smoke.wheel == ("pytest tests",)
     assert "run.py is not in this folder" in left_out(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("other", "words"), [("data.py", "discover -v -s tests"), ("__init__.py", "-v")]
+)
+def test_unittest_is_pointed_at_a_folder_that_is_no_package(tmp_path, other, words):
+    (tmp_path / "tests").mkdir()
+    for name in ("tests.py", other):
+        (tmp_path / "tests" / name).touch()
+    table = 'test-command = "python -m unittest -v"\ntest-sources = "tests"'
+    smoke = smoke_of(tmp_path, f"{BUILT}[tool.cibuildwheel]\n{table}")
+    assert smoke.wheel == (f"python -m unittest {words}",)
