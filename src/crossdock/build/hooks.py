@@ -25,6 +25,9 @@ def repaired(job: Job, wheel: Path, python: Path | None) -> Path:
     """The wheel that `repair-wheel` wrote to `{output}`, or else left in place, perhaps renamed."""
     for line in job.row.repair_wheel:
         output = files.fresh_folder(job.tree / "repaired" / os.urandom(4).hex())
+        # Such a command follows the usual repair in cibuildwheel, which puts the wheel there.
+        if "{wheel}" not in line:
+            wheel = wheel.move_into(output)
         run(job, [line], python, wheel=wheel, output=output)
         if len(made := list(output.glob("*.whl")) or list(wheel.parent.glob("*.whl"))) != 1:
             raise CrossdockError(f"`{line}` left {len(made)} wheels; it has to leave one")

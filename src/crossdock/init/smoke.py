@@ -20,7 +20,7 @@ _NEED_NOT_EXIST = re.compile(
 )
 _TOX = re.compile(r"(python3? -m )?tox\b")
 _TASK_RUNNER = re.compile(r"(python3? -m )?(make|nox|hatch|pdm|poetry|just|invoke|spin)\b")
-_BARE_UNITTEST = re.compile(r"(python3? -m unittest)(?: discover)?((?: -[bfqv])*)")
+_BARE_UNITTEST = re.compile(r"python3? -m unittest( discover)?( -[bfqv])*")
 _SETTINGS = ("command", "requires", "extras", "groups", "sources", "environment")
 
 
@@ -38,6 +38,7 @@ def smoke(survey: Survey, options: Options, report: Report) -> dict[str, Any]:
         script.steps = []
     absent = _absent(script.steps, options, requires) if script.steps else []
     absent = [name for name in absent if not _may_make(before, name)]
+    absent += _lost_packages(script.steps, tree)
     for name in absent[:1]:
         report.leave("test-command", options["test-command"], shell.not_here(name))
     if script.steps and not absent:
@@ -95,17 +96,16 @@ def _carried(
 
     sources = [name for name in shlex.split(options["test-sources"]) if tree.has(name)]
     preparing = [f"(cd {{project}} && {' && '.join(before.steps)})"] * bool(before.steps)
-    steps = [_finding_its_tests(step, sources, tree) for step in steps]
     return suite.Suite([*preparing, *(_PROJECT_PATH.sub(if_present, s) for s in steps)], sources)
 
 
-def _finding_its_tests(step: str, sources: list[str], tree: Tree) -> str:
+def _lost_packages(steps: list[str], tree: Tree) -> list[str]:
     """unittest looks only into packages, and an sdist often leaves out an empty __init__.py."""
-    tests = [p for p in tree.paths if p.match("test*.py") and any(map(p.is_relative_to, sources))]
-    is_found = any(len(p.parts) == 1 or tree.has(f"{p.parts[0]}/__init__.py") for p in tests)
-    if tests and not is_found and (bare := _BARE_UNITTEST.fullmatch(step)):
-        return f"{bare[1]} discover{bare[2]} -s {shlex.quote(str(tests[0].parent))}"
-    return step
+    if len(steps) != 1 or not _BARE_UNITTEST.fullmatch(steps[0]):
+        return []
+    tests = [path for path in tree.paths if path.match("test*.py")]
+    needed = [f"{path.parts[0]}/__init__.py" if path.parts[1:] else str(path) for path in tests]
+    return [] if any(map(tree.has, needed)) else needed
 
 
 def _may_make(before: shell.Script, name: str) -> bool:

@@ -210,7 +210,8 @@ def test_a_rows_commands_run_before_the_build_and_on_the_wheel(demo):
     demo.write(
         "mend.py", mend + "zipfile.ZipFile(new, 'a').writestr('demo/more.py', 'import gone')"
     )
-    hooks = "before-build: cp module.c.in module.c, repair-wheel: 'python mend.py {wheel} {output}'"
+    repairs = "['python mend.py {wheel} {output}', \"sh -c 'ls {output}/*.whl'\"]"
+    hooks = f"before-build: cp module.c.in module.c, repair-wheel: {repairs}"
     with_rows(demo, RISCV % hooks)
     demo.crossdock("release")
     assert "demo/more.py" in wheel_of(demo).read("demo-1.0.dist-info/RECORD").decode()

@@ -152,12 +152,11 @@ def test_found_tests_stand_in_for_a_script_that_the_sdist_lacks(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("other", "words"), [("data.py", "discover -v -s tests"), ("__init__.py", "-v")]
+    ("other", "command"), [("data.py", "pytest tests"), ("__init__.py", "python -m unittest -v")]
 )
-def test_unittest_is_pointed_at_a_folder_that_is_no_package(tmp_path, other, words):
+def test_unittest_gives_way_to_pytest_where_it_would_find_no_package(tmp_path, other, command):
     (tmp_path / "tests").mkdir()
-    for name in ("tests.py", other):
+    for name in ("test_it.py", other):
         (tmp_path / "tests" / name).touch()
     table = 'test-command = "python -m unittest -v"\ntest-sources = "tests"'
-    smoke = smoke_of(tmp_path, f"{BUILT}[tool.cibuildwheel]\n{table}")
-    assert smoke.wheel == (f"python -m unittest {words}",)
+    assert smoke_of(tmp_path, f"{BUILT}[tool.cibuildwheel]\n{table}").wheel == (command,)
