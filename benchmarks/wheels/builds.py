@@ -118,7 +118,7 @@ def _cibuildwheel_seconds(source: Path) -> float:
         env["CIBW_CONTAINER_ENGINE"] = "podman; disable_host_mount: true"
         env["CIBW_ENVIRONMENT"] = f"CMAKE_BUILD_PARALLEL_LEVEL={process.cores()}"
         # Not the project's own settings, which would run its tests and download their needs.
-        (settings := scratch / "settings.toml").touch()
+        (settings := scratch / "settings.toml").write_text("[tool.cibuildwheel]")
         only = f"--only={DEFAULT.abi}-manylinux_{PLATFORM.arch.machine}"
         options = (only, f"--config-file={settings}", f"--output-dir={scratch}")
         with binfmt_entry(PLATFORM):
