@@ -17,6 +17,7 @@ from benchmarks.wheels.table import Row
 from crossdock.fetch import packaged, python_env
 from crossdock.python import sources
 from crossdock.python.spec import DEFAULT, PYTHONS, PythonSpec
+from crossdock.source.project import Project
 from crossdock.support import files, process
 from crossdock.systems import PLATFORMS
 
@@ -29,7 +30,8 @@ PROJECTS = {
     "kiwisolver": "1.5.1",
     "contourpy": "1.4.0",
 }
-FIVE = [PYTHONS[f"3.{minor}"] for minor in range(11, 16)]
+# A project gets the first five that it supports.
+_PYTHONS = [PYTHONS[name] for name in ("3.11", "3.12", "3.13", "3.14", "3.15", "3.14t")]
 PLATFORM = PLATFORMS["linux-riscv64"]
 _BUILD = (sys.executable, "-m", "crossdock", "build", "--no-cache")
 _ASK = """\
@@ -51,13 +53,13 @@ def rows(options: Namespace, scratch: Path) -> Iterator[Row]:
     one, five, against_emulation = [], [], []
     for name in options.projects:
         source = _unpacked(name, scratch)
-        native = {python: _native_seconds(source, python) for python in FIVE}
-        whole, single = _crossdock_seconds(source, FIVE), _crossdock_seconds(source, [DEFAULT])
+        native = {python: _native_seconds(source, python) for python in _five(source)}
+        whole, single = _crossdock_seconds(source, [*native]), _crossdock_seconds(source, [DEFAULT])
         theirs = _cibuildwheel_seconds(source) if name in emulated else None
         one.append(single / native[DEFAULT])
         five.append(sum(native.values()) / whole)
         # Its image has one Python, and its builds share nothing.
-        against_emulation += [len(FIVE) * theirs / whole] if theirs else []
+        against_emulation += [len(native) * theirs / whole] if theirs else []
         times = (single, native[DEFAULT], whole, sum(native.values()), theirs)
         print(f"| {name} | {' | '.join(f'{t:.1f} s' if t else '' for t in times)} |", flush=True)
     is_met = geometric_mean(one) <= 1
@@ -83,10 +85,15 @@ def first_run(_: Namespace, scratch: Path) -> Iterator[Row]:
 def _unpacked(name: str, scratch: Path) -> Path:
     source = scratch / name.partition("=")[0]
     sdists.copy(f"{name}=={PROJECTS[name]}" if name in PROJECTS else name, source)
-    pythons = ", ".join(map(str, FIVE))
+    pythons = ", ".join(map(str, _five(source)))
     row = f"{{id: row, platform: {PLATFORM.name}, artifacts: wheel, python: [{pythons}]}}"
     (source / "matrix.yaml").write_text(f"name: timed\ngroups: [{{name: All, targets: [{row}]}}]")
     return source
+
+
+def _five(source: Path) -> list[PythonSpec]:
+    project = Project.read(source)
+    return [python for python in _PYTHONS if project.supports(python.version)][:5]
 
 
 def _native_seconds(source: Path, python: PythonSpec) -> float:
