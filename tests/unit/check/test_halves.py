@@ -1,5 +1,6 @@
 """A universal file needs a Mac of each kind. No Mac is at hand, so each one's check is given."""
 
+from dataclasses import replace
 from functools import reduce
 
 from crossdock.build import rows
@@ -17,7 +18,8 @@ def test_one_half_does_not_vouch_for_the_other(monkeypatch):
     results = []
     for name in ("macos-arm64", "macos-x64"):
         monkeypatch.setattr(rows, "host_platform", lambda name=name: PLATFORMS[name])
-        results.append(built.with_checks([of_one_half(check, plan)]))
+        # Each machine makes its own plan, which remembers the half that runs there.
+        results.append(built.with_checks([of_one_half(check, replace(plan))]))
     assert (results[0].never_run(), len(results[0].unproven())) == (["a.so (x86_64)"], 1)
     both = reduce(TargetResult.joined, results)
     assert (both.verified, both.unproven()) == ("native", [])
