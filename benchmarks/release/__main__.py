@@ -9,10 +9,9 @@ from pathlib import Path
 
 from benchmarks.release import large, many_wheels
 from benchmarks.timing import timed, verdict
-from benchmarks.wheels.repository import cold_release
+from benchmarks.wheels.repository import REPOSITORY, cold_release
 from crossdock.support import activity, files, process
 
-REPOSITORY = Path(__file__).parents[2]
 CROSSDOCK = [sys.executable, "-m", "crossdock"]
 # Prints the peak memory of the pipeline's own process, not of the programs that it starts.
 MEASURED = (

@@ -33,7 +33,6 @@ SAMPLE = ("linux-riscv64", "macos-arm64", "windows-arm64")
 @dataclass(frozen=True)
 class Layout:
     jobs: dict[str, float]  # the seconds of each
-    guessed: tuple[str, ...] = ()  # those that were not replayed, but take a like row's time
 
     @property
     def seconds(self) -> float:
@@ -75,7 +74,7 @@ def compare(
         {name: seconds + installing for name, seconds in jobs.items()}
         for jobs in (alone | guessed, packed)
     )
-    return Comparison(wheels, Layout(by_row, tuple(guessed)), Layout(packed))
+    return Comparison(wheels, Layout(by_row), Layout(packed))
 
 
 def _installing(venv: Path) -> float:

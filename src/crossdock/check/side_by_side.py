@@ -33,12 +33,17 @@ def each[Place, Result](
 
     def join_in() -> None:
         while not all_taken.wait(_PATIENCE) and waiting:
-            with jobs.spare_token() as is_free, bytecode.scratch_folder() as scratch:
-                place = None
-                for name in taken() if is_free else ():
-                    with activity.aside(name):
-                        place = place or another(scratch)
-                        results[name] = work(name, place)
+            with jobs.spare_token() as is_free:
+                if is_free:
+                    work_in_another_place()
+
+    def work_in_another_place() -> None:
+        place = None
+        with bytecode.scratch_folder() as scratch:
+            for name in taken():
+                with activity.aside(name):
+                    place = place or another(scratch)
+                    results[name] = work(name, place)
 
     with ThreadPoolExecutor(size()) as pool:
         try:

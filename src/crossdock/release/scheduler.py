@@ -73,10 +73,10 @@ def _urgency(build: Build) -> tuple[bool, bool, int]:
     plan = build.plan
     if "sdist" in build.kinds:  # its check builds a wheel, from the objects of the row's others
         return False, False, 0
-    emulated = sum(bool(CPUS[name].qemu) for name in plan.cpus)
+    is_emulated = any(CPUS[name].qemu for name in plan.cpus)
     is_tested = any(getattr(plan.row.smoke, kind) for kind in build.kinds)
     is_first = build.name == plan.builds[0].name
-    return is_tested and bool(emulated), is_first, len(plan.cpus) + len(plan.system.parts)
+    return is_tested and is_emulated, is_first, len(plan.cpus) + len(plan.system.parts)
 
 
 def _reason(error: Exception) -> str:

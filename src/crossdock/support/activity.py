@@ -87,8 +87,9 @@ def progress(label: str) -> Callable[[str], None]:
 
     def heard(line: str) -> None:
         nonlocal due
-        text = "".join(filter(str.isprintable, " ".join(redact(line).split())))
-        if text and time.monotonic() > due:
+        if time.monotonic() <= due:
+            return
+        if text := "".join(filter(str.isprintable, " ".join(redact(line).split()))):
             due = time.monotonic() + _PROGRESS_INTERVAL
             show(f"{label}: {text[-_PROGRESS_WIDTH:]}")
 
